@@ -1,0 +1,14 @@
+from .bank import Bank as Bank
+from .errors import AlreadyExists as AlreadyExists
+from .errors import BankFull as BankFull
+from .errors import InvalidInput as InvalidInput
+from .errors import MemoryServiceError as MemoryServiceError
+from .errors import NotFound as NotFound
+from .errors import StorageError as StorageError
+from .errors import TooLarge as TooLarge
+from .images import read_image as read_image
+from .results import BankCertificate as BankCertificate
+from .results import Candidate as Candidate
+from .results import Pattern as Pattern
+from .results import Result as Result
+from .store import Store as Store

@@ -1,0 +1,3 @@
+from memory_service.cli import main
+
+main()

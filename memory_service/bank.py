@@ -1,0 +1,299 @@
+"""A named bank of patterns. The database holds the truth; this keeps a cache of one revision."""
+
+import math
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from numbers import Integral
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+
+import storage
+from learning import CapacityError, HopfieldNetwork
+from learning.runtime import CORES
+from memory_service import limits
+from memory_service.batches import as_batch, converted, listed, name_of
+from memory_service.contents import Contents
+from memory_service.errors import BankFull, InvalidInput, NotFound, StorageError
+from memory_service.kinds import Cue, kind_of
+from memory_service.labels import checked_id, first_repeat, metadata_text, metadata_value, own_id
+from memory_service.results import BankCertificate, Candidate, Pattern, Result
+from memory_service.settings import Settings
+
+#: Values of cues that are worked on together, which bounds the memory of a large batch.
+_CHUNK = 2**22
+
+
+@contextmanager
+def translated_errors(bank: str = "") -> Iterator[None]:
+    """Raise the product's errors in place of those of the packages below it."""
+    try:
+        yield
+    except storage.BankGone:
+        raise NotFound(f"bank {bank!r} has been deleted; create it again") from None
+    except storage.DatabaseError as error:
+        raise StorageError(str(error)) from error
+    except CapacityError as error:
+        raise BankFull(f"bank {bank!r} cannot take these patterns: {error}") from None
+
+
+class Bank:
+    """Get one from a `Store`. It is safe to share between threads, and sees every write at once."""
+
+    def __init__(self, database: storage.Database, record: storage.BankRecord) -> None:
+        self.name = record.name
+        self.uuid = record.uuid
+        self._database = database
+        self._settings = Settings.from_json(record.settings)
+        self._contents = Contents(self._settings)
+        self._catching_up = threading.Lock()
+        self._solving = threading.Lock()
+
+    def __repr__(self) -> str:
+        return f"<Bank {self.name!r} of {self.kind}s, by the {self.rule} rule>"
+
+    def __len__(self) -> int:
+        return self._record().pattern_count
+
+    def __bool__(self) -> bool:
+        return True  # even when empty
+
+    @property
+    def kind(self) -> str:
+        return self._settings.kind
+
+    @property
+    def rule(self) -> str:
+        return self._settings.rule
+
+    @property
+    def columns(self) -> tuple[str, ...] | None:
+        return self._settings.columns
+
+    @property
+    def encoding(self) -> str | None:
+        """None until it is given, or chosen by the first pattern."""
+        return self._current_settings().encoding
+
+    @property
+    def shape(self) -> tuple[int, ...] | None:
+        """The working shape; None until it is given, or chosen by the first pattern."""
+        return self._current_settings().public_shape
+
+    def to_json(self) -> dict[str, Any]:
+        """The name, the settings and the count."""
+        record = self._record()
+        shape = Settings.from_json(record.settings).public_shape
+        described = {"name": self.name, **record.settings, "count": record.pattern_count}
+        return {**described, "shape": shape and list(shape)}
+
+    def add(
+        self,
+        patterns: Iterable[Any],
+        ids: Iterable[str | int | None] | None = None,
+        metadata: Iterable[Any] | None = None,
+    ) -> list[str]:
+        """Store patterns, replacing those with the same ids. All are on the disk, or none is.
+
+        `patterns` is a stacked array, or a sequence of arrays, lists, `Path`s or files' bytes.
+        `metadata` has a JSON value for each. Returns the ids, which are made up where not given.
+        """
+        items = as_batch("patterns", patterns, kind_of(self._settings))
+        given = [None] * len(items) if ids is None else listed("ids", ids, len(items))
+        notes = (
+            [None] * len(items) if metadata is None else listed("metadata", metadata, len(items))
+        )
+        names = converted(
+            lambda n: uuid4().hex if given[n] is None else own_id(given[n]),
+            range(len(items)),
+            lambda n: name_of(items[n], f"pattern {n}"),
+        )
+        if repeat := first_repeat(names):
+            raise InvalidInput(f"id {repeat!r} is given twice; give each pattern its own")
+
+        def name(n: int) -> str:
+            return name_of(items[n], f"pattern {n if given[n] is None else repr(names[n])}")
+
+        def prepared(settings: Settings) -> list[storage.NewPattern]:
+            kind = kind_of(settings)
+            return converted(
+                lambda n: storage.NewPattern(
+                    names[n], *kind.pattern(items[n]), metadata_text(notes[n])
+                ),
+                range(len(items)),
+                name,
+                heavy=self.kind == "image",
+            )
+
+        if not items:
+            return []
+        with translated_errors(self.name):
+            while not self._current_settings().fixed:
+                kind = kind_of(self._settings)
+                [first] = converted(lambda n: kind.read(items[n]), range(1), name)  # noqa: B023
+                settings = self._settings.with_shape(kind.shape_for(first))
+                with suppress(storage.Stale):  # another writer has chosen the shape meanwhile
+                    self._put(prepared(settings), Contents(settings))
+                    return names
+            batch = prepared(self._settings)
+            if self._settings.capacity is None:
+                self._database.put(self.uuid, batch)
+                return names
+            with self._solving:
+                while True:
+                    with suppress(storage.Stale):
+                        self._put(batch, self._current())
+                        return names
+
+    def _put(self, batch: list[storage.NewPattern], before: Contents) -> None:
+        """Write, if the bank is still as `before` and its rule can hold the result."""
+        settings, after = before.settings, None
+        if settings.capacity is not None:
+            written = {pattern.id: pattern.working for pattern in batch}
+            after = before.after(settings, before.revision + 1, [], written)
+            if len(after) > settings.capacity:
+                raise BankFull(
+                    f"bank {self.name!r} would hold {len(after):,} patterns, but {self.rule} holds "
+                    f"{settings.capacity:,} in {settings.neurons:,} {settings.encoding} neurons; "
+                    "store them in a bank with the exponential rule"
+                )
+            if not settings.algebra.associative:
+                after.learned()  # this solve alone can fail within the capacity
+        self._database.put(
+            self.uuid, batch, settings=settings.to_json(), at_revision=before.revision
+        )
+        with self._catching_up:
+            if after is not None and after.revision > self._contents.revision:
+                self._contents = after
+
+    def get(self, id: str | int) -> Pattern:
+        """The stored original."""
+        id = checked_id(id)
+        with translated_errors(self.name):
+            stored = self._database.get(self.uuid, [id])
+        if not stored:
+            raise NotFound(f"bank {self.name!r} has no pattern {id!r}; list its ids to see them")
+        return _pattern(stored[id])
+
+    def ids(self) -> list[str]:
+        """Every id, in order."""
+        return [id for id, _ in self._page("", None)]
+
+    def page(self, after: str | None = None, limit: int = 100) -> list[tuple[str, Any]]:
+        """Ids with their metadata, in order, from the first id past `after`."""
+        rows = self._page(checked_id(after) if after else "", limit)
+        return [(id, metadata_value(text)) for id, text in rows]
+
+    def _page(self, after: str, limit: int | None) -> list[tuple[str, str | None]]:
+        with translated_errors(self.name):
+            return self._database.page(self.uuid, after, limit)
+
+    def delete(self, ids: Iterable[str | int]) -> int:
+        """Delete those of the patterns that exist, and return how many did."""
+        names = [checked_id(id) for id in listed("ids", ids)]
+        with translated_errors(self.name):
+            return len(self._database.delete(self.uuid, names))
+
+    def recall(self, cue: Any, mask: Any = None, *, limit: int = 5) -> Result:
+        """Find the pattern of which `cue` is a damaged copy.
+
+        `mask` is True where the cue is to be trusted; NaN and None are never trusted.
+        `limit` is the number of candidates to report.
+        """
+        return self.recall_many([cue], [mask], limit=limit)[0]
+
+    def recall_many(
+        self, cues: Iterable[Any], masks: Iterable[Any] | None = None, *, limit: int = 5
+    ) -> list[Result]:
+        """`recall` for a sequence or a stacked array of cues, on all cores."""
+        if not isinstance(limit, Integral) or not 1 <= limit <= limits.CANDIDATES:
+            raise InvalidInput(f"limit is {limit!r}; give a number from 1 to {limits.CANDIDATES}")
+        with translated_errors(self.name):
+            contents = self._current()
+            items = as_batch("cues", cues, contents.kind)
+            trusted = [None] * len(items) if masks is None else listed("masks", masks, len(items))
+
+            def name(n: int) -> str:
+                return name_of(items[n], f"cue {n}" if len(items) > 1 else "the cue")
+
+            def convert(n: int) -> Cue:
+                kind = contents.kind
+                if not kind.settings.fixed:  # the bank is empty, but the cue is still checked
+                    kind = kind_of(kind.settings.with_shape(kind.shape_for(kind.read(items[n]))))
+                return kind.cue(items[n], trusted[n])
+
+            step = min(max(_CHUNK // math.prod(contents.settings.shape or [1]), CORES), 1024)
+            results = []
+            for start in range(0, len(items), step):
+                positions = range(len(items))[start : start + step]
+                chunk = converted(convert, positions, name, heavy=self.kind == "image")
+                results += self._answer(contents, chunk, limit)
+            return results
+
+    def _answer(self, contents: Contents, cues: Sequence[Cue], limit: int) -> list[Result]:
+        if not len(contents):
+            return [Result("unknown", 0.0, [], None, None, 0, [], None) for _ in cues]
+        scale, recaller = contents.learned()
+        values = np.stack([scale.to_unit(cue) for cue in cues])
+        outcomes = recaller.recall(values, np.stack([cue.known for cue in cues]), limit)
+        winners = [
+            contents.ids[outcome.candidates[0]] if outcome.verdict.status == "recalled" else None
+            for outcome in outcomes
+        ]
+        stored = self._database.get(self.uuid, [id for id in winners if id]) if any(winners) else {}
+        results = []
+        for cue, outcome, id in zip(cues, outcomes, winners, strict=True):
+            if id and (id not in stored or stored[id].revision > contents.revision):
+                # It has been deleted or replaced since, so ask again.
+                results += self._answer(self._current(), [cue], limit)
+                continue
+            ids, similarities = contents.ids[outcome.candidates], outcome.similarities.tolist()
+            result = Result(
+                status=outcome.verdict.status,
+                confidence=outcome.verdict.confidence,
+                candidates=list(map(Candidate, ids, similarities)),
+                original=_pattern(stored[id]) if id else None,
+                state=scale.from_unit(outcome.values, cue),
+                sweeps=outcome.run.sweeps,
+                energy=outcome.run.energy.tolist(),
+                stopped=outcome.run.stopped,
+            )
+            results.append(result)
+        return results
+
+    def certificate(self) -> BankCertificate:
+        """Whether the bank's network is guaranteed to settle, and how full the bank is."""
+        with translated_errors(self.name):
+            contents = self._current()
+            if len(contents):
+                certificate = contents.learned().recaller.certificate
+            else:
+                algebra = contents.settings.algebra
+                certificate = HopfieldNetwork(np.zeros((1, 1, algebra.dim)), algebra).certificate()
+        return BankCertificate(certificate.conditions, len(contents), contents.settings.capacity)
+
+    def _record(self) -> storage.BankRecord:
+        with translated_errors(self.name):
+            return self._database.bank(self.uuid)
+
+    def _current_settings(self) -> Settings:
+        if not self._settings.fixed:  # once fixed, they never change
+            self._settings = Settings.from_json(self._record().settings)
+        return self._settings
+
+    def _current(self) -> Contents:
+        """The newest revision, caught up by reading only what has changed."""
+        with self._catching_up:
+            changes = self._database.changes(self.uuid, self._contents.revision)
+            if changes.bank.revision != self._contents.revision:
+                settings = Settings.from_json(changes.bank.settings)
+                self._contents = self._contents.after(
+                    settings, changes.bank.revision, changes.deleted, changes.written
+                )
+            return self._contents
+
+
+def _pattern(stored: storage.StoredPattern) -> Pattern:
+    return Pattern(stored.id, metadata_value(stored.metadata), stored.original)

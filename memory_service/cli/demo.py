@@ -1,0 +1,33 @@
+"""memory-service demo"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memory_service.cli.terminal import say, say_table
+
+
+def demo(
+    out: Annotated[
+        Path, typer.Option(file_okay=False, help="A folder for the picture and the database.")
+    ] = Path("demo-output"),
+) -> None:
+    """Store some photos, damage them, and recall them."""
+    say("Storing and recalling photos. The first run also compiles kernels, for 10 seconds or so.")
+    from memory_service import demo
+
+    out.mkdir(parents=True, exist_ok=True)
+    cases = demo.damaged_photos()
+    trials = demo.run(cases, out / "demo.db")
+    say("")
+    say_table(
+        ["network", "rule", "recalled", "stranger", "cue dB", "state dB", "sweeps", "ms"],
+        (demo.summary(cases, trial) for trial in trials),
+    )
+    demo.sheet(cases, trials).save(out / "recall.png")
+    say("")
+    say("recalled: originals given back bit for bit. stranger: the answer to a photo never stored.")
+    say("dB: median PSNR against the original, of the cues and of the networks' settled states.")
+    say(f"Picture:  {out / 'recall.png'}")
+    say(f"Database: {out / 'demo.db'}")

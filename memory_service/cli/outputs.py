@@ -1,0 +1,58 @@
+"""Writing recalled originals to a folder, under the names of their cues."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from memory_service import arrays, images
+from memory_service.cli.inputs import File, Inputs, Item
+from memory_service.results import Pattern, Result
+
+
+class Outputs:
+    def __init__(self, folder: Path, inputs: Inputs, also_read: Sequence[Path]) -> None:
+        self._folder = folder
+        self._inputs = inputs
+        read = [*also_read, *(file.path for file in inputs.files)]
+        self._taken = {_identity(path): "an input" for path in read if path.exists()}
+
+    def write(self, items: Sequence[Item], results: Sequence[Result]) -> None:
+        if self._inputs.kind == "image":
+            for item, result in zip(items, results, strict=True):
+                if result.original:
+                    self._save(item.file, *_image_file(result.original))
+        elif (found := next((r.original for r in results if r.original), None)) is not None:
+            # A batch is one table, whose rows keep their places.
+            blank = np.full(found.values.shape, np.nan)
+            rows = np.stack([r.original.values if r.original else blank for r in results])
+            alone = items[0].label == str(items[0].file.path)
+            self._save(items[0].file, ".npy", arrays.to_npy(rows[0] if alone else rows))
+
+    def _save(self, cue: File, suffix: str, data: bytes) -> None:
+        path = (self._folder / cue.name).with_suffix(suffix)
+        if path.exists() and (owner := self._taken.get(_identity(path))):
+            self._inputs.fail(
+                f"the answer to {cue.path} would overwrite {path}, which is {owner}; "
+                "choose another --out"
+            )
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        self._taken[_identity(path)] = f"the answer to {cue.path}"
+
+
+def _image_file(pattern: Pattern) -> tuple[str, bytes]:
+    """A suffix and bytes that lose nothing of the original."""
+    if pattern.file and pattern.media_type:
+        return images.SUFFIXES[pattern.media_type][0], pattern.file
+    values = pattern.values
+    if values.dtype in (np.uint8, np.uint16) and values[0, 0].size <= 4:
+        return ".png", pattern.to_png()
+    return ".npy", arrays.to_npy(values)
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    """The same for every name of one file."""
+    status = path.stat()
+    return status.st_dev, status.st_ino

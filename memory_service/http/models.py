@@ -1,0 +1,124 @@
+"""The JSON of requests and answers."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from learning import Condition
+from learning.dynamics import Stop
+from learning.verdict import Status
+
+#: Nested lists of numbers, or an object keyed by the bank's columns. The bank checks the rest.
+Values = list[Any] | dict[str, Any]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class NewBank(Body):
+    name: str
+    kind: str = "image"
+    shape: list[int] | int | None = None
+    encoding: str | None = None
+    rule: str = "exponential"
+    columns: list[str] | None = None
+
+
+class NewPattern(Body):
+    values: Values
+    metadata: Any = None
+
+
+class NamedPattern(NewPattern):
+    id: str | int | None = None
+
+
+class NewPatterns(Body):
+    patterns: list[NamedPattern]
+
+
+class Cue(Body):
+    values: Values
+    mask: list[Any] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_values(cls, given: Any) -> Any:
+        return {"values": given} if isinstance(given, list) else given
+
+
+class Cues(Body):
+    cues: list[Cue]
+
+
+class Bank(BaseModel):
+    name: str
+    kind: str
+    count: int
+    shape: list[int] | None
+    encoding: str | None
+    rule: str
+    columns: list[str] | None
+
+
+class Banks(BaseModel):
+    banks: list[Bank]
+
+
+class Certificate(BaseModel):
+    stable: bool
+    conditions: list[Condition]
+    count: int
+    capacity: int | None
+
+
+class Id(BaseModel):
+    id: str
+
+
+class Ids(BaseModel):
+    ids: list[str]
+
+
+class Listed(Id):
+    metadata: Any
+
+
+class Page(BaseModel):
+    patterns: list[Listed]
+    #: The cursor of the next page, or null after the last.
+    next: str | None
+
+
+class Pattern(Listed):
+    dtype: str
+    values: list[Any]
+
+
+class Candidate(Id):
+    similarity: float
+
+
+class Result(BaseModel):
+    status: Status
+    id: str | None
+    metadata: Any
+    confidence: float
+    candidates: list[Candidate]
+    pattern: list[Any] | None
+    state: list[Any] | None
+    sweeps: int
+    energy: list[float]
+    stopped: Stop | None
+
+
+class Results(BaseModel):
+    results: list[Result]
+
+
+class Problem(BaseModel):
+    type: str
+    title: str
+    status: int
+    detail: str

@@ -1,0 +1,124 @@
+"""What every kind of bank does with its patterns and cues."""
+
+import os
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from PIL import Image
+
+from learning import Layout
+from memory_service import arrays, images, limits
+from memory_service.errors import TooLarge, Unusable
+from memory_service.settings import Settings
+from storage import Blob
+
+
+class Given(NamedTuple):
+    """A pattern, cue or mask as it was brought."""
+
+    values: np.ndarray
+    missing: np.ndarray | None
+    #: The image file that it came from.
+    file: Blob | None
+
+
+class Cue(NamedTuple):
+    """A cue at the working shape, flat."""
+
+    values: np.ndarray
+    known: np.ndarray
+    dtype: np.dtype
+
+
+class Scale(Protocol):
+    """The map between a bank's working copies and the 0 to 1 scale of the encodings."""
+
+    #: The working copies, as a `Recaller` takes them.
+    rows: np.ndarray
+    layout: Layout
+
+    def to_unit(self, cue: Cue) -> np.ndarray: ...
+
+    def from_unit(self, unit: np.ndarray, cue: Cue) -> np.ndarray:
+        """A settled state in the units of its cue."""
+
+
+class Kind(ABC):
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def read(self, item: Any) -> Given:
+        """The item's numbers, checked to be of this kind."""
+
+    @abstractmethod
+    def shape_for(self, first: Given) -> tuple[int, ...]:
+        """The working shape, where the first pattern has to choose it."""
+
+    @abstractmethod
+    def is_single(self, array: np.ndarray) -> bool:
+        """Whether an array given as a stack is really one pattern."""
+
+    @abstractmethod
+    def scale(self, working: np.ndarray) -> Scale: ...
+
+    @abstractmethod
+    def stack(self, parts: list[np.ndarray]) -> list[np.ndarray]:
+        """Stacks of working copies, brought to one type."""
+
+    @abstractmethod
+    def _working(self, values: np.ndarray) -> np.ndarray: ...
+
+    @abstractmethod
+    def _cue(self, values: np.ndarray, known: np.ndarray | None) -> Cue: ...
+
+    @abstractmethod
+    def _mask(self, mask: Given, cue: np.ndarray) -> np.ndarray:
+        """Where the cue is to be trusted, in the cue's own shape."""
+
+    def pattern(self, item: Any) -> tuple[Blob, Blob]:
+        """The original and the working copy to store."""
+        given = self.read(item)
+        if given.missing is not None:
+            raise Unusable("holds NaN or a missing value, which only a cue may; fill it in")
+        original = given.file or Blob(*arrays.pack(given.values))
+        if len(original.data) > limits.BYTES:
+            raise Unusable(f"is over {limits.BYTES:,} bytes; scale it down", TooLarge)
+        return original, Blob(*arrays.pack(self._working(given.values)))
+
+    def cue(self, item: Any, mask: Any) -> Cue:
+        values, missing, _ = self.read(item)
+        known = None if missing is None else ~missing
+        if mask is not None:
+            try:
+                trusted = self._mask(read(mask), values)
+            except Unusable as problem:
+                raise Unusable(f"has a mask that {problem}", problem.kind) from None
+            known = trusted if known is None else known & trusted
+        if known is None:
+            return self._cue(values, None)
+        if not known.any():
+            raise Unusable("has only masked or missing values; a mask is True where to trust a cue")
+        return self._cue(np.where(known, values, np.zeros((), values.dtype)), known)
+
+
+def read(item: Any) -> Given:
+    """Numbers from an array, lists, a Pillow image, or a file's path or bytes.
+
+    A string is never taken for a path, so that no request can name a file on the server.
+    """
+    if isinstance(item, str):
+        raise Unusable("is text; give numbers, a file's bytes, or a pathlib.Path")
+    file = None
+    if isinstance(item, os.PathLike):
+        item = images.read_bytes(Path(item))
+    if isinstance(item, Image.Image):
+        item = images.from_pillow(item)
+    elif isinstance(item, bytes) and item.startswith(arrays.NPY_MAGIC):
+        item = arrays.from_npy(item)
+    elif isinstance(item, bytes):
+        pixels, media_type = images.decode(item)
+        item, file = pixels, Blob(media_type, item)
+    return Given(*arrays.as_numbers(item), file)

@@ -1,0 +1,112 @@
+"""What a bank gives back."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from learning import Certificate
+from learning.dynamics import Stop
+from learning.verdict import Status
+from memory_service import arrays, images, pixels
+from memory_service.errors import about
+from storage import Blob
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """A stored original."""
+
+    id: str
+    metadata: Any
+    _original: Blob = field(repr=False)
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """The array that was stored, bit for bit, or the pixels of the file."""
+        if self.file is None:
+            return arrays.unpack(*self._original)[0].copy()
+        with about(f"pattern {self.id!r}"):
+            return images.decode(self.file)[0]
+
+    @property
+    def file(self) -> bytes | None:
+        """The bytes of the image file, if it was stored from one."""
+        return None if self.media_type is None else self._original.data
+
+    @property
+    def media_type(self) -> str | None:
+        return None if arrays.is_packed(self._original.format) else self._original.format
+
+    def to_png(self) -> bytes:
+        """An image as a PNG file: the stored one if it is such."""
+        if self.media_type == "image/png":
+            return self._original.data
+        with about(f"pattern {self.id!r}"):
+            return images.to_png(pixels.displayable(self.values))
+
+
+class Candidate(NamedTuple):
+    id: str
+    #: 1 minus the mean absolute difference from the cue, where black to white, or a column's
+    #: range, is 1.
+    similarity: float
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The answer to one cue. `id`, `pattern` and `metadata` are None unless it is `recalled`."""
+
+    status: Status
+    confidence: float
+    #: Best first, whatever the status.
+    candidates: list[Candidate]
+    original: Pattern | None
+    #: What the network settled on, at the working shape, in the cue's units. None in an empty bank.
+    state: np.ndarray | None = field(repr=False)
+    sweeps: int
+    #: At the start, and after each sweep.
+    energy: list[float] = field(repr=False)
+    stopped: Stop | None
+
+    @property
+    def id(self) -> str | None:
+        return self.original.id if self.original else None
+
+    @property
+    def pattern(self) -> np.ndarray | None:
+        return self.original.values if self.original else None
+
+    @property
+    def metadata(self) -> Any:
+        return self.original.metadata if self.original else None
+
+    def to_json(self, include: tuple[str, ...] = ()) -> dict[str, Any]:
+        """The fields as plain values. Vectors come with their arrays; images only as included."""
+        names = "status", "id", "metadata", "confidence", "sweeps", "energy", "stopped"
+        fields = {name: getattr(self, name) for name in names}
+        fields["candidates"] = [candidate._asdict() for candidate in self.candidates]
+        is_image = self.state is not None and self.state.ndim > 1
+        for name in "pattern", "state":
+            array = getattr(self, name) if name in include or not is_image else None
+            fields[name] = None if array is None else array.tolist()
+        return fields
+
+
+@dataclass(frozen=True)
+class BankCertificate(Certificate):
+    """The certificate of a bank's network, and how full the bank is."""
+
+    count: int
+    #: The most patterns that the rule takes; None if it refuses none.
+    capacity: int | None
+
+    def __str__(self) -> str:
+        room = (
+            "" if self.capacity is None else f"\nHolds {self.count:,} of {self.capacity:,} at most"
+        )
+        return super().__str__() + room
+
+    def to_json(self) -> dict[str, Any]:
+        return {"stable": self.stable, **asdict(self)}

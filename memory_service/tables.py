@@ -1,0 +1,92 @@
+"""Files of vectors: npy arrays, and CSV or TSV tables."""
+
+import csv
+import io
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from memory_service import arrays, images
+from memory_service.errors import Unusable
+
+TEXT_SUFFIXES = ".csv", ".tsv"
+_ID_HEADINGS = "id", "name", ""
+_MISSING = "", "na", "n/a", "null"
+
+
+class Table(NamedTuple):
+    #: (length,) for an npy file of one vector, else (rows, length). Empty cells are NaN.
+    values: np.ndarray
+    ids: list[str] | None = None
+    columns: list[str] | None = None
+
+
+def read_table(path: Path) -> Table:
+    data = images.read_bytes(path)
+    if data.startswith(arrays.NPY_MAGIC):
+        values = arrays.from_npy(data)
+        if values.ndim not in (1, 2):
+            raise Unusable(f"has shape {values.shape}; give one vector, or one to a row")
+        return Table(values)
+    try:
+        return _parsed(data.decode("utf-8-sig"))
+    except (UnicodeDecodeError, csv.Error):
+        raise Unusable("is not a table of vectors; give an npy file, or CSV in UTF-8") from None
+
+
+def _parsed(text: str) -> Table:
+    first_line = text.lstrip().partition("\n")[0]
+    delimiter = next((mark for mark in "\t;" if mark in first_line), ",")
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows = {}
+    for row in reader:
+        if "".join(row).strip():
+            rows[reader.line_num] = [cell.strip() for cell in row]
+    if not rows:
+        raise Unusable("is empty; give one vector to a row")
+    top, first = next(iter(rows.items()))
+    for line, row in rows.items():
+        if len(row) != len(first):
+            raise Unusable(
+                f"has {len(row)} cells on line {line}, but {len(first)} on line {top}; "
+                "give rows of one length, with at most a header above them"
+            )
+
+    # A spreadsheet that separates cells by semicolons writes decimal commas.
+    commas = delimiter == ";" and any("," in cell for row in rows.values() for cell in row)
+
+    def is_text(cell: str) -> bool:
+        return _number(cell, commas) is None and _number(cell, False) is None
+
+    header = rows.pop(top) if any(map(is_text, first[1:] or first)) or _is_index(first) else None
+    if not rows:
+        raise Unusable("has a header but no rows of numbers; give one vector to a row")
+    named = header is not None and header[0].lower() in _ID_HEADINGS
+    start = int(named or all(is_text(row[0]) for row in rows.values()))
+    values = np.empty((len(rows), len(first) - start))
+    for out, (line, row) in zip(values, rows.items(), strict=True):
+        numbers = [_number(cell, commas) for cell in row[start:]]
+        if None in numbers:
+            cell = row[start + numbers.index(None)]
+            raise Unusable(f"has {cell!r:.40} on line {line}; give plain numbers, written one way")
+        out[:] = numbers
+    ids = [row[0] for row in rows.values()] if start else None
+    return Table(values, ids, header and header[start:])
+
+
+def _is_index(row: list[str]) -> bool:
+    """Whether a row is the header of unnamed columns: 0, 1, 2 and so on, after that of the ids."""
+    return row[0].lower() in _ID_HEADINGS and row[1:] == [str(n) for n in range(len(row) - 1)]
+
+
+def _number(cell: str, decimal_commas: bool) -> float | None:
+    if cell.lower() in _MISSING:
+        return math.nan
+    if "_" in cell or (decimal_commas and "." in cell):  # float() would misread these
+        return None
+    try:
+        return float(cell.replace(",", ".") if decimal_commas else cell)
+    except ValueError:
+        return None
