@@ -10,7 +10,7 @@ demo: .venv/installed
 	$(BIN)/memory-service demo --out demo-output
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest $(ONLY)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

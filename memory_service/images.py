@@ -1,6 +1,7 @@
 """Image files: each format goes to the library that reads it rightly."""
 
 import io
+import logging
 import os
 from pathlib import Path
 
@@ -26,6 +27,9 @@ SUFFIXES = {
 # Named, because Pillow would otherwise hand some files to outside programs.
 _PILLOW_FORMATS = ["PNG", "JPEG", "WEBP", "AVIF", "GIF", "BMP", "PPM"]
 _TIFF_MAGIC = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
+
+# libpng says this of every interlaced file, and reads it rightly.
+logging.getLogger("imagecodecs").addFilter(lambda log: "Interlace handling" not in log.getMessage())
 
 
 def read_image(path: str | os.PathLike[str]) -> np.ndarray:

@@ -1,0 +1,98 @@
+"""How a bank's patterns become a network under each rule, and how that network is run."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from learning.algebras import Algebra
+from learning.dynamics import Run
+from learning.encodings import Encoding
+from learning.nearest import unit_values
+from learning.network import HopfieldNetwork
+
+#: Once on a pattern, a network of weights only creeps: a move this small means it has arrived.
+_ARRIVED = 0.005
+MAX_SWEEPS = 30
+#: Hebbian and solved projection weights make saddles of the patterns. An *anchor* holds the state
+#: on one: a threshold of the cue's field, which is the cue without most of its noise. Projection
+#: needs only this much of it.
+_ANCHOR = 0.3
+
+
+class Settler(Protocol):
+    network: HopfieldNetwork
+
+    def settle(self, starts: np.ndarray) -> Run: ...
+
+    def turned(self, state: np.ndarray, facing: np.ndarray) -> np.ndarray:
+        """Of the states that the network cannot tell apart, the one nearest to some values."""
+
+
+def encoded(rows: np.ndarray, encoding: Encoding) -> np.ndarray:
+    shape = len(rows), encoding.neurons(rows.shape[1]), Algebra.named(encoding.algebra).dim
+    patterns = np.empty(shape, np.float32)
+    for pattern, row in zip(patterns, rows, strict=True):  # one at a time, to spare memory
+        pattern[:] = encoding.encode(unit_values(row))
+    return patterns
+
+
+class Hebbian:
+    """Outer products of the patterns less their mean, which becomes the thresholds.
+
+    Encodings use half of the sphere, so even unrelated patterns overlap, and plain outer products
+    would hold only their mean.
+    """
+
+    def __init__(self, rows: np.ndarray, encoding: Encoding) -> None:
+        patterns = encoded(rows, encoding)
+        count, neurons, _ = patterns.shape
+        mean = patterns.mean(axis=0)
+        patterns -= mean
+        # The weights give back a pattern's own part times this variance.
+        variance = np.vdot(patterns, patterns) / (neurons * max(count - 1, 1))
+        self._thresholds = mean * (variance or 1)
+        self.network = HopfieldNetwork.learn(
+            patterns, encoding.algebra, encoding.activation, "hebbian"
+        )
+
+    def settle(self, starts: np.ndarray) -> Run:
+        anchors = self.network.fields(starts) + self._thresholds
+        thresholds = self._thresholds + anchors
+        return self.network.recall(starts, MAX_SWEEPS, tolerance=_ARRIVED, thresholds=thresholds)
+
+    def turned(self, state: np.ndarray, facing: np.ndarray) -> np.ndarray:
+        return state
+
+
+class Projection:
+    def __init__(self, rows: np.ndarray, encoding: Encoding) -> None:
+        self._encoding = encoding
+        self.network = HopfieldNetwork.learn(
+            encoded(rows, encoding), encoding.algebra, encoding.activation, "projection"
+        )
+
+    def settle(self, starts: np.ndarray) -> Run:
+        network = self.network
+        anchors = None if network.algebra.associative else _ANCHOR * network.fields(starts)
+        return network.recall(starts, MAX_SWEEPS, tolerance=_ARRIVED, thresholds=anchors)
+
+    def turned(self, state: np.ndarray, facing: np.ndarray) -> np.ndarray:
+        """Associative weights give the state times any unit number the same energy.
+
+        Left open, that one factor shows as a colour cast.
+        """
+        algebra = self.network.algebra
+        if algebra.associative:
+            factor = np.tensordot(state.T @ self._encoding.encode(facing), algebra.inner)
+            if size := np.linalg.norm(factor):
+                turn = np.tensordot(algebra.table, factor / size, (1, 0))
+                return state @ turn.astype(state.dtype)
+        return state
+
+
+#: The rules that learn one network from all patterns.
+SETTLERS: dict[str, Callable[[np.ndarray, Encoding], Settler]] = {
+    "projection": Projection,
+    "hebbian": Hebbian,
+}

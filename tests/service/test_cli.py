@@ -1,0 +1,138 @@
+import json
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from benchmarks.photos import noisy
+from memory_service import Store, read_image
+from memory_service.cli import main
+from tests.material import encoded
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def objects(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys, photos):
+    """Runs a command in a folder that holds photos/ and their noisy copies in cues/."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("MEMORY_SERVICE_DB", raising=False)
+    for folder, pictures in ("photos", photos), ("cues", noisy(photos, 25)):
+        Path(folder, "trip").mkdir(parents=True)
+        for name, pixels in zip(["a.png", "b.PNG", "trip/c.png"], pictures, strict=False):
+            Path(folder, name).write_bytes(encoded(pixels))
+    for litter in ".DS_Store", "._a.png", "notes.txt":
+        Path("photos", litter).write_text("not a picture")
+
+    def command(line):
+        monkeypatch.setattr(sys, "argv", ["memory-service", *line.split()])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return Ran(exit.value.code, *capsys.readouterr())
+
+    return command
+
+
+def test_a_folder_is_stored_and_recalled(run):
+    assert run("store bank photos") == (0, "Stored 3 images in 'bank', which holds 3.\n", "")
+    ran = run("recall bank cues --out found --json")
+    assert [(line["input"], line["id"]) for line in ran.objects] == [
+        ("cues/a.png", "a.png"),
+        ("cues/b.PNG", "b.PNG"),
+        ("cues/trip/c.png", "trip/c.png"),
+    ]
+    assert Path("found/trip/c.png").read_bytes() == Path("photos/trip/c.png").read_bytes()
+
+
+def test_a_bad_file_is_reported_and_the_rest_are_done(run):
+    Path("photos/broken.jpg").write_text("not a picture")
+    for command, done in ("store", "Stored 3 images"), ("recall", "recalled trip/c.png"):
+        ran = run(f"{command} bank photos absent.png")
+        assert ran.code == 1
+        assert done in ran.out
+        assert [line.split()[1] for line in ran.err.splitlines()] == [
+            "photos/broken.jpg",
+            "absent.png",
+        ]
+
+
+def test_inputs_are_never_overwritten(run):
+    run("store bank photos")
+    before = Path("cues/a.png").read_bytes()
+    ran = run("recall bank cues/a.png --out photos/../cues")
+    assert (ran.code, Path("cues/a.png").read_bytes()) == (1, before)
+    assert "would overwrite" in ran.err
+
+
+def test_a_mask_file_is_white_where_to_trust(run, photos):
+    run("store bank photos")
+    known = np.zeros((48, 48, 3), np.uint8)
+    known[:16] = 255
+    Path("mask.png").write_bytes(encoded(known))
+    Path("cue.png").write_bytes(encoded(np.where(known, photos[0], photos[1])))
+    assert "recalled a.png" in run("recall bank cue.png --mask mask.png").out
+
+
+def test_vectors_are_matched_to_columns_by_name(run):
+    Path("stored.csv").write_text("id,a,b,c\nlow,1,20,300\nhigh,9,70,100\n")
+    Path("cues.csv").write_text("c,b,a\n100,70,9\n300,,1\n")
+    assert run("store bank stored.csv").code == 0
+    ran = run("recall bank cues.csv --json --out found")
+    assert [line["id"] for line in ran.objects] == ["high", "low"]
+    assert_array_equal(np.load("found/cues.npy"), [[9, 70, 100], [1, 20, 300]])
+
+
+def test_banks_are_created_listed_shown_and_deleted(run, monkeypatch):
+    monkeypatch.setenv("MEMORY_SERVICE_DB", "other.db")
+    assert run("bank create [red] --rule projection --shape 16x16").code == 0
+    run("store [red] photos")
+    assert "[red]" in run("bank list").out
+    [shown] = run("bank show [red] --json").objects
+    assert (shown["count"], shown["shape"], shown["rule"]) == (3, [16, 16, 3], "projection")
+    assert "Guaranteed to settle" in run("bank show [red]").out
+    assert run("bank delete [red]").out == "Deleted '[red]' and its 3 patterns.\n"
+    assert run("bank list --json").out == ""
+    assert not Path("memory.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("recall other cues", "no bank 'other'"),
+        ("recall bank cues --db absent.db", "no database absent.db"),
+        ("recall bank cues --colour", "--colour"),
+        ("store other photos --rule oja", "no rule 'oja'"),
+        ("store other photos --shape big", "write it as 128x128"),
+        ("store bank photos --rule hebbian", "has rule exponential"),
+        ("bank create bank", "already a bank"),
+        ("serve --host 0.0.0.0", "use 127.0.0.1"),
+    ],
+)
+def test_wrong_usage_exits_with_2_and_changes_nothing(run, line, message):
+    run("store bank photos")
+    before = run("bank list --json")
+    ran = run(line)
+    assert ran.code == 2
+    assert message in ran.err
+    assert run("bank list --json") == before
+
+
+def test_the_demo_recalls_every_photo_with_every_network(run):
+    ran = run("demo --out shown")
+    rows = [line.split() for line in ran.out.splitlines() if " of 6" in line]
+    assert {row[0] for row in rows} == {"complex", "quaternion", "octonion"}
+    assert {(row[2], row[5]) for row in rows} == {("6", "unknown")}
+    assert read_image("shown/recall.png").std() > 50
+    with Store("shown/demo.db") as store:
+        assert {len(bank) for bank in store.banks()} == {6}

@@ -1,0 +1,172 @@
+"""What a bank answers."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
+
+from benchmarks.photos import bundled_photos, noisy, psnr
+from tests.material import encoded
+
+ENCODINGS = ["complex", "quaternion", "octonion"]
+every_rule = pytest.mark.parametrize("rule", ["exponential", "projection", "hebbian"])
+strong_rules = pytest.mark.parametrize("rule", ["exponential", "projection"])
+every_encoding = pytest.mark.parametrize("encoding", ENCODINGS)
+
+
+def filled(store, patterns, kind="image", **options):
+    bank = store.create_bank("bank", kind, **options)
+    bank.add(patterns, ids=range(len(patterns)))
+    return bank
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"rule": "projection"}, {"rule": "projection", "encoding": "octonion"}]
+)
+def test_24_photos_come_back_exactly_from_strong_noise(store, options):
+    photos = bundled_photos(24, 128)
+    results = filled(store, photos, **options).recall_many(noisy(photos, 40))
+    assert [result.id for result in results] == [str(n) for n in range(24)]
+    assert_array_equal([result.pattern for result in results], photos)
+
+
+@every_encoding
+def test_projection_stops_early_on_the_photo_with_no_colour_cast(store, photos, encoding):
+    bank = filled(store, photos[:10], rule="projection", encoding=encoding)
+    cues = np.random.default_rng(0).normal(photos[:10] / 255, 20 / 255)
+    for photo, result in zip(photos, bank.recall_many(cues), strict=False):
+        assert psnr(255 * result.state, photo) > 35
+        assert_allclose(255 * result.state.mean(axis=(0, 1)), photo.mean(axis=(0, 1)), atol=2.5)
+        assert result.stopped in ("tolerance", "fixed_point")
+        assert result.sweeps <= 15
+        assert np.all(np.diff(result.energy) <= 1e-4 * abs(result.energy[0]))
+
+
+@every_rule
+@every_encoding
+def test_strangers_and_blends_are_never_recalled(store, photos, rule, encoding):
+    bank = filled(store, photos[:10], rule=rule, encoding=encoding)
+    blends = [photos[n] // 2 + photos[n + 1] // 2 for n in range(9)]
+    static = np.random.default_rng(0).integers(256, size=photos[0].shape, dtype=np.uint8)
+    for result in bank.recall_many([*photos[10:], *blends, static, np.zeros_like(static)]):
+        assert result.status in ("unknown", "ambiguous")
+        assert result.id is result.pattern is result.metadata is None
+        assert len(result.candidates) == 5
+
+
+@every_encoding
+def test_hebbian_recall_of_alike_photos_is_right_or_says_unknown(store, photos, encoding):
+    bank = filled(store, photos[:10], rule="hebbian", encoding=encoding)
+    results = bank.recall_many(noisy(photos[:10], 20))
+    assert all(result.id in (None, str(n)) for n, result in enumerate(results))
+    assert any(result.status == "unknown" for result in results)
+
+
+@every_encoding
+def test_hebbian_holds_a_few_unrelated_patterns(store, encoding):
+    rng = np.random.default_rng(0)
+    words = rng.choice([-1.0, 1.0], size=(4, 512))
+    bank = filled(store, words, "vector", rule="hebbian", encoding=encoding)
+    results = bank.recall_many(rng.normal(words, 0.3))
+    assert [result.id for result in results] == ["0", "1", "2", "3"]
+
+
+@strong_rules
+@every_encoding
+def test_masked_and_nan_values_have_no_vote(store, photos, rule, encoding):
+    bank = filled(store, photos[:10], rule=rule, encoding=encoding)
+    known = np.zeros((48, 48), bool)
+    known[:, :16] = True
+    mostly_another = np.where(known[..., None], photos[2], photos[7])
+    with_nan = np.where(known[..., None], photos[2] / 255, np.nan)
+    masked, blanked = bank.recall(mostly_another, mask=known), bank.recall(with_nan)
+    assert masked.id == blanked.id == "2"
+    assert psnr(masked.state, photos[2]) > 33
+    assert psnr(blanked.state * 255, photos[2]) > 33
+
+
+@every_rule
+@every_encoding
+class TestOddBanks:
+    def test_an_empty_bank_knows_nothing(self, store, photos, rule, encoding):
+        bank = store.create_bank("bank", rule=rule, encoding=encoding)
+        for _ in "new", "emptied":
+            result = bank.recall(photos[0])
+            assert (result.status, result.candidates, result.state) == ("unknown", [], None)
+            assert bank.certificate().stable
+            bank.delete(bank.add(photos[:1]))
+
+    def test_a_bank_of_one_knows_only_its_own(self, store, photos, rule, encoding):
+        bank = filled(store, photos[:1], rule=rule, encoding=encoding)
+        assert bank.recall(noisy(photos[0], 30)).id == "0"
+        assert {result.status for result in bank.recall_many(photos[1:])} == {"unknown"}
+
+    def test_duplicates_are_ambiguous(self, store, photos, rule, encoding):
+        bank = filled(store, photos[[0, 1, 0]], rule=rule, encoding=encoding)
+        result = bank.recall(noisy(photos[0], 10))
+        assert result.status == "ambiguous"
+        assert [candidate.id for candidate in result.candidates] == ["0", "2", "1"]
+
+    def test_black_and_white_are_patterns_like_any_other(self, store, photos, rule, encoding):
+        black, white = np.zeros_like(photos[0]), np.full_like(photos[0], 255)
+        bank = filled(store, [black, white], rule=rule, encoding=encoding)
+        results = bank.recall_many([black, noisy(black, 10), white, photos[0]])
+        assert [result.id for result in results] == ["0", "0", "1", None]
+
+
+@strong_rules
+@every_encoding
+def test_a_black_image_among_photos_captures_none_of_them(store, photos, rule, encoding):
+    patterns = [*photos[:10], np.zeros_like(photos[0])]
+    results = filled(store, patterns, rule=rule, encoding=encoding).recall_many(noisy(patterns, 15))
+    assert [result.id for result in results] == [str(n) for n in range(11)]
+
+
+def test_a_cue_may_have_another_size_type_or_format(store, photos, tmp_path):
+    bank = filled(store, photos[:10])
+    (tmp_path / "cue.jpg").write_bytes(encoded(photos[3], "JPEG", quality=60))
+    cues = [
+        Image.fromarray(photos[3]).resize((120, 90)),
+        photos[3].astype(np.uint16) * 257,
+        np.random.default_rng(0).normal(photos[3] / 255, 0.2),
+        np.dstack([photos[3], np.full((48, 48), 255, np.uint8)]),
+        photos[3].tolist(),
+        encoded(photos[3]),
+        tmp_path / "cue.jpg",
+    ]
+    assert [result.id for result in bank.recall_many(cues)] == ["3"] * len(cues)
+
+
+@strong_rules
+@every_encoding
+def test_vectors_come_back_whatever_their_columns_units(store, rule, encoding):
+    rng = np.random.default_rng(0)
+    units = 10.0 ** rng.integers(-6, 7, size=600)
+    plain = rng.normal(size=(12, 600))
+    bank = filled(store, (plain[:9] + 50) * units, "vector", rule=rule, encoding=encoding)
+    cues = (rng.normal(plain, 0.3) + 50) * units
+    cues[:, ::5] = np.nan
+    results = bank.recall_many(cues)
+    assert [result.id for result in results] == [*map(str, range(9)), None, None, None]
+    assert_array_equal(results[4].pattern, (plain[4] + 50) * units)
+    assert np.std(results[4].state / units - 50 - plain[4]) < 0.15
+
+
+def test_a_vector_may_be_keyed_by_its_columns(store):
+    bank = store.create_bank("bank", "vector", columns=["a", "b", "c"])
+    bank.add([{"c": 3, "a": 1, "b": 2}, [7, 5, 9]], ids=["low", "high"], metadata=[{"n": 1}, None])
+    result = bank.recall({"a": 1, "c": 3})
+    assert (result.id, result.metadata, result.pattern.tolist()) == ("low", {"n": 1}, [1, 2, 3])
+
+
+@every_rule
+def test_answers_depend_on_what_a_bank_holds_and_not_on_how_it_came(store, photos, rule):
+    at_once = filled(store, photos[:6], rule=rule)
+    bit_by_bit = store.create_bank("other", rule=rule)
+    for n, photo in [(5, 9), (3, 3), (9, 8), (0, 0), (5, 5), (4, 4), (1, 1), (2, 2)]:
+        bit_by_bit.add([photos[photo]], [n])
+        bit_by_bit.recall(photos[0])
+    bit_by_bit.delete([9])
+    cues = noisy(photos[4:8], 30)
+    for one, other in zip(at_once.recall_many(cues), bit_by_bit.recall_many(cues), strict=True):
+        assert one.to_json(("state",)) == other.to_json(("state",))
