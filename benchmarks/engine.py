@@ -49,7 +49,7 @@ def compare(network, rows, cues):
     assert set(run.sweeps) == {SWEEPS}
     assert np.abs(run.states - dense_recall(rows, cues, 1)).mean() < 1e-4
     engine, *dense = side_by_side(
-        ours, lambda: dense_recall(rows, cues, 1), lambda: dense_recall(rows, cues, None), rounds=3
+        ours, lambda: dense_recall(rows, cues, None), lambda: dense_recall(rows, cues, 1), rounds=3
     )
     return ms(engine), ms(min(dense)), f"{min(dense) / engine:.1f}x"
 

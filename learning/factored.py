@@ -18,6 +18,8 @@ from learning.runtime import inlined, kernel, slices, spread
 
 #: Neurons to a block: enough for a GEMM to be efficient, few enough for cheap corrections.
 BLOCK = 32
+#: From this many cues in which a neuron moves, its effects are worth finding once for all.
+_SHARED = 2
 
 
 def as_factor(patterns: np.ndarray) -> np.ndarray:
@@ -131,12 +133,15 @@ def _sweep(
     steps = np.empty_like(fields)
     sums = np.empty_like(overlaps)
     value = np.empty(dim, states.dtype)
+    effects = np.empty((dim, dim * BLOCK), states.dtype)
+    flat_fields = fields.reshape(cues, dim * BLOCK)
     for block in range(len(left)):
         _block_fields(states, overlaps, left, diagonal, table, block, fields)
         steps.fill(0)
         moved = False
         start = block * BLOCK
         for j in range(min(BLOCK, neurons - start)):
+            movers = 0
             for cue in range(cues):
                 for a in range(dim):
                     if thresholds.size:
@@ -150,13 +155,44 @@ def _sweep(
                     states[cue, start + j, a] = value[a]
                     value[a] = steps[cue, a, j] = step
                     changed |= step != 0
-                if changed:
-                    moved = True
-                    energy[cue] -= _fall(gram, steps, fields, cue, j)
+                if not changed:
+                    continue
+                energy[cue] -= _fall(gram, steps, fields, cue, j)
+                moved, movers = True, movers + 1
+                if movers < _SHARED or dim % 2:
                     add_step(table, local, start + j, value, fields, cue)
+                    continue
+                if movers == _SHARED:
+                    _find_effects(table, local, start + j, effects)
+                _add_effects(effects, value, flat_fields, cue)
         if moved:
             np.dot(steps.reshape(cues * dim, BLOCK), right[block], sums.reshape(cues * dim, -1))
             _add_overlaps(overlaps, sums, triple)
+
+
+@inlined
+def _find_effects(table: Terms, local: np.ndarray, j: int, effects: np.ndarray) -> None:
+    """What a unit step in each component of neuron j adds to the fields of its block.
+
+    This turns each cue's dim^2 short loops into dim / 2 long ones.
+    """
+    width = np.uint64(local.shape[2])
+    for b in range(len(effects)):
+        for i in range(effects.shape[1]):
+            effects[b, i] = 0
+    for n in range(len(table.values)):
+        a, b, k = table.indices[n, 0], table.indices[n, 1], table.indices[n, 2]
+        sign = table.values[n]
+        for i in range(width):
+            effects[b, k * width + i] += sign * local[j, a, i]
+
+
+@inlined
+def _add_effects(effects: np.ndarray, step: np.ndarray, fields: np.ndarray, cue: int) -> None:
+    for b in range(0, len(effects), 2):
+        first, second = step[b], step[b + 1]
+        for i in range(fields.shape[1]):
+            fields[cue, i] += first * effects[b, i] + second * effects[b + 1, i]
 
 
 @inlined
