@@ -37,6 +37,38 @@ def read_table(path: Path) -> Table:
 
 
 def _parsed(text: str) -> Table:
+    delimiter, rows = _cells(text)
+    # A spreadsheet that separates cells by semicolons writes decimal commas.
+    commas = delimiter == ";" and any("," in cell for row in rows.values() for cell in row)
+
+    def is_text(cell: str) -> bool:
+        return _number(cell, commas) is None and _number(cell, False) is None
+
+    top, first = next(iter(rows.items()))
+    header = rows.pop(top) if any(map(is_text, first[1:] or first)) or _is_index(first) else None
+    if not rows:
+        raise Unusable("has a header but no rows of numbers; give one vector to a row")
+    headings = [heading.lower() for heading in header or []]
+    place = next((headings.index(name) for name in ("id", "name") if name in headings), None)
+    if place is None and (headings[:1] == [""] or all(is_text(row[0]) for row in rows.values())):
+        place = 0
+    ids = None if place is None else [row.pop(place) for row in rows.values()]
+    if header and place is not None:
+        header.pop(place)
+
+    values = []
+    for line, row in rows.items():
+        values.append(numbers := [_number(cell, commas) for cell in row])
+        if None in numbers:
+            raise Unusable(
+                f"has {row[numbers.index(None)]!r:.40} on line {line}; under one header line, "
+                "give plain numbers, and text only in a column named id"
+            )
+    return Table(np.array(values, np.float64), ids, header)
+
+
+def _cells(text: str) -> tuple[str, dict[int, list[str]]]:
+    """The delimiter, and the rows by line number, without rows and last columns that are blank."""
     first_line = text.lstrip().partition("\n")[0]
     delimiter = next((mark for mark in "\t;" if mark in first_line), ",")
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
@@ -53,27 +85,10 @@ def _parsed(text: str) -> Table:
                 f"has {len(row)} cells on line {line}, but {len(first)} on line {top}; "
                 "give rows of one length, with at most a header above them"
             )
-
-    # A spreadsheet that separates cells by semicolons writes decimal commas.
-    commas = delimiter == ";" and any("," in cell for row in rows.values() for cell in row)
-
-    def is_text(cell: str) -> bool:
-        return _number(cell, commas) is None and _number(cell, False) is None
-
-    header = rows.pop(top) if any(map(is_text, first[1:] or first)) or _is_index(first) else None
-    if not rows:
-        raise Unusable("has a header but no rows of numbers; give one vector to a row")
-    named = header is not None and header[0].lower() in _ID_HEADINGS
-    start = int(named or all(is_text(row[0]) for row in rows.values()))
-    values = np.empty((len(rows), len(first) - start))
-    for out, (line, row) in zip(values, rows.items(), strict=True):
-        numbers = [_number(cell, commas) for cell in row[start:]]
-        if None in numbers:
-            cell = row[start + numbers.index(None)]
-            raise Unusable(f"has {cell!r:.40} on line {line}; give plain numbers, written one way")
-        out[:] = numbers
-    ids = [row[0] for row in rows.values()] if start else None
-    return Table(values, ids, header and header[start:])
+    while not any(row[-1] for row in rows.values()):
+        for row in rows.values():
+            row.pop()
+    return delimiter, rows
 
 
 def _is_index(row: list[str]) -> bool:
@@ -87,6 +102,6 @@ def _number(cell: str, decimal_commas: bool) -> float | None:
     if "_" in cell or (decimal_commas and "." in cell):  # float() would misread these
         return None
     try:
-        return float(cell.replace(",", ".") if decimal_commas else cell)
+        return float((cell.replace(",", ".") if decimal_commas else cell).replace("\u2212", "-"))
     except ValueError:
         return None

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need as they run, so that --help is quick."""
 
+import io
 import sys
 
 import typer
@@ -22,6 +23,8 @@ app.add_typer(banks.app, name="bank")
 
 def main() -> None:
     """Exit 0: all done. 1: something failed, and the rest was done. 2: wrong usage."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every letter
     try:
         app(prog_name="memory-service")
     except MemoryServiceError as error:
