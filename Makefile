@@ -4,13 +4,17 @@ BIN := .venv/bin
 # numba notices an edit to a kernel's own file only, not to the kernels that it calls.
 export NUMBA_CACHE_DIR := $(CURDIR)/.numba_cache/$(firstword $(shell cat learning/*.py | cksum))
 
-.PHONY: demo test lint bench lock
+.PHONY: demo test conformance lint bench lock
 
 demo: .venv/installed
 	$(BIN)/memory-service demo --out demo-output
 
 test: .venv/installed
 	$(BIN)/pytest $(ONLY)
+
+# REFERENCE_VECTORS names another folder of vectors.
+conformance: .venv/installed
+	$(BIN)/pytest tests/conformance/test_vectors.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -19,7 +23,7 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 # These two variables, where set, tie numpy to slower kernels than the processor has.
-bench: .venv/installed
+bench: .venv/peers
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
 
 lock:
@@ -31,4 +35,8 @@ lock:
 	@echo "Installing into .venv (about a minute, once)"
 	@$(PYTHON) -m venv .venv
 	@$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.lock -e .
+	@touch $@
+
+.venv/peers: .venv/installed
+	@$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.lock -r benchmarks/peers.txt
 	@touch $@

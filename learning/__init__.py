@@ -6,14 +6,16 @@ from learning.certificate import Certificate, Condition
 from learning.dynamics import Run
 from learning.encodings import Encoding
 from learning.errors import CapacityError, LearningError
-from learning.network import HopfieldNetwork
+from learning.network import HopfieldNetwork, make_hermitian
 from learning.recaller import Outcome, Recaller
-from learning.rules import Rule
+from learning.settlers import BankRule
+from learning.transitions import TransitionGraph
 from learning.verdict import Layout
 
 __all__ = [
     "Activation",
     "Algebra",
+    "BankRule",
     "CapacityError",
     "Certificate",
     "Condition",
@@ -23,6 +25,7 @@ __all__ = [
     "LearningError",
     "Outcome",
     "Recaller",
-    "Rule",
     "Run",
+    "TransitionGraph",
+    "make_hermitian",
 ]

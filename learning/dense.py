@@ -5,7 +5,10 @@ import numpy as np
 from learning.activations import Activation, activate, tie_margin
 from learning.algebras import Algebra, Terms
 from learning.memory import threshold_energy
-from learning.runtime import inlined, kernel
+from learning.runtime import inlined, kernel, shares, spread
+
+#: Up to this many weights, one core has multiplied them before a second would have started.
+_ALONE = 2**20
 
 
 class DenseWeights:
@@ -18,7 +21,7 @@ class DenseWeights:
         self.ties = tie_margin(np.linalg.norm(weights, axis=2).sum(axis=1), self.dtype)
         # _outgoing[j, :, i] is w_ij, so that all that one neuron's step touches lies together.
         self._outgoing = weights.transpose(1, 2, 0).copy()
-        self._table = Terms.of(algebra.table, self.dtype)
+        self._table = algebra.terms("table", self.dtype)
 
     @property
     def matrix(self) -> np.ndarray:
@@ -26,8 +29,12 @@ class DenseWeights:
 
     def summarize(self, states: np.ndarray) -> np.ndarray:
         cues, neurons, dim = states.shape
-        products = np.einsum("cjb,abk->ckja", states, self.algebra.table.astype(self.dtype))
-        fields = products.reshape(cues * dim, -1) @ self._outgoing.reshape(-1, neurons)
+        # products[cue, k, j, a] is component k of e_a x_j.
+        products = np.tensordot(states, self.algebra.table.astype(self.dtype), (2, 1))
+        products = products.transpose(0, 3, 1, 2).reshape(cues * dim, -1)
+        rows = self._outgoing.reshape(-1, neurons)
+        parts = shares(len(rows), len(rows)) if rows.size > _ALONE else [slice(None)]
+        fields = np.sum(spread(lambda part: products[:, part] @ rows[part], parts), axis=0)
         return fields.reshape(cues, dim, neurons)
 
     def fields(self, states: np.ndarray, summary: np.ndarray) -> np.ndarray:
@@ -43,9 +50,11 @@ class DenseWeights:
         energy: np.ndarray,
         thresholds: np.ndarray,
         activation: Activation,
+        order: np.ndarray | None,
     ) -> None:
         choice = activation.kind, activation.constants, self.ties
-        _sweep(states, summary, thresholds, self._outgoing, self._table, choice)
+        order = np.arange(self.neurons) if order is None else order
+        _sweep(states, summary, thresholds, order, self._outgoing, self._table, choice)
         energy[:] = self.energy(states, summary) + threshold_energy(self, states, thresholds)
 
 
@@ -54,14 +63,15 @@ def _sweep(
     states: np.ndarray,
     fields: np.ndarray,
     thresholds: np.ndarray,
+    order: np.ndarray,
     outgoing: np.ndarray,
     table: Terms,
     activation: tuple[int, np.ndarray, np.ndarray],
 ) -> None:
     kind, constants, ties = activation
-    cues, neurons, dim = states.shape
+    cues, _, dim = states.shape
     value = np.empty(dim, states.dtype)
-    for j in range(neurons):
+    for j in order:
         for cue in range(cues):
             for a in range(dim):
                 value[a] = fields[cue, a, j] + (thresholds[cue, j, a] if thresholds.size else 0)

@@ -1,5 +1,7 @@
 """Running a network: sweep until each cue stops, and say why it did."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -28,11 +30,15 @@ class Run:
     sweeps: Any
     #: "fixed_point", "tolerance", "cycle" or "max_sweeps".
     stopped: Any
+    #: On request, the states that go with `energy`.
+    trajectory: np.ndarray | None = None
 
     def __getitem__(self, cue: int) -> "Run":
         """The run of one cue of a batch."""
         sweeps = int(self.sweeps[cue])
-        return Run(self.states[cue], self.energy[cue, : sweeps + 1], sweeps, str(self.stopped[cue]))
+        own = cue, slice(sweeps + 1)
+        trajectory = None if self.trajectory is None else self.trajectory[own]
+        return Run(self.states[cue], self.energy[own], sweeps, str(self.stopped[cue]), trajectory)
 
 
 class _Batch(NamedTuple):
@@ -45,31 +51,55 @@ class _Batch(NamedTuple):
     thresholds: np.ndarray
 
 
+class _Log:
+    """What has happened to each cue so far. Threads write to cues of their own."""
+
+    def __init__(self, cues: np.ndarray, keeps_trajectory: bool) -> None:
+        self.states = cues.copy()
+        self.stopped = np.full(len(cues), "max_sweeps", "<U11")
+        self._energies: list[list[float]] = [[] for _ in cues]
+        self._paths: list[list[np.ndarray]] = [[] for _ in cues] if keeps_trajectory else []
+
+    def record(self, batch: _Batch) -> None:
+        for row, cue in enumerate(batch.cues.tolist()):
+            self._energies[cue].append(batch.energy[row])
+            if self._paths:
+                self._paths[cue].append(batch.states[row].copy())
+
+    def run(self) -> Run:
+        lengths = list(map(len, self._energies))
+        longest = max(lengths)
+
+        def padded(traces: list[list[Any]]) -> np.ndarray:
+            return np.array([trace + trace[-1:] * (longest - len(trace)) for trace in traces])
+
+        trajectory = padded(self._paths) if self._paths else None
+        sweeps = np.array(lengths) - 1
+        return Run(self.states, padded(self._energies), sweeps, self.stopped, trajectory)
+
+
 @dataclass(frozen=True)
 class Dynamics:
     memory: Memory
     activation: Activation
     synchronous: bool
+    #: The order of every sweep, the seed of random orders, or None for 0 to N - 1.
+    order: np.ndarray | int | None
     max_sweeps: int
     tolerance: float
     #: Whether to look for repeated states; needless where the energy is proved to fall.
     may_cycle: bool
+    keeps_trajectory: bool
 
     def run(self, cues: np.ndarray, thresholds: np.ndarray) -> Run:
-        states = cues.copy()
-        traces: list[list[float]] = [[] for _ in cues]
-        stopped = np.full(len(cues), "max_sweeps", "<U11")
+        log = _Log(cues, self.keeps_trajectory)
 
         def settle(part: slice) -> None:
-            batch = self._start(np.arange(part.start, part.stop), states[part], thresholds[part])
-            self._settle(batch, states, traces, stopped)
+            numbers = np.arange(part.start, part.stop)
+            self._settle(self._start(numbers, log.states[part], thresholds[part]), log)
 
         spread(settle, shares(len(cues), _CUES))
-        sweeps = np.array([len(trace) - 1 for trace in traces], int)
-        energy = np.empty((len(cues), sweeps.max(initial=0) + 1))
-        for row, trace in zip(energy, traces, strict=True):
-            row[: len(trace)], row[len(trace) :] = trace, trace[-1]
-        return Run(states, energy, sweeps, stopped)
+        return log.run()
 
     def _start(self, cues: np.ndarray, states: np.ndarray, thresholds: np.ndarray) -> _Batch:
         summary = self.memory.summarize(states)
@@ -77,32 +107,37 @@ class Dynamics:
         energy += threshold_energy(self.memory, states, thresholds)
         return _Batch(cues, states, summary, energy, thresholds)
 
-    def _settle(
-        self, batch: _Batch, states: np.ndarray, traces: list[list[float]], stopped: np.ndarray
-    ) -> None:
+    def _settle(self, batch: _Batch, log: _Log) -> None:
         seen: set[tuple[int, int]] = set()
         self._repeats(batch, seen)
-        _record(batch, traces)
-        for sweep in range(1, self.max_sweeps + 1):
+        log.record(batch)
+        for sweep, order in zip(range(1, self.max_sweeps + 1), self._orders(), strict=False):
             before = batch.states.copy()
-            batch = self._sweep(batch)
-            _record(batch, traces)
+            batch = self._sweep(batch, order)
+            log.record(batch)
             reasons = self._reasons(batch, _largest_moves(before, batch.states), seen)
             done = reasons != ""
             if done.any():
-                states[batch.cues[done]] = batch.states[done]
-                stopped[batch.cues[done]] = reasons[done]
+                log.states[batch.cues[done]] = batch.states[done]
+                log.stopped[batch.cues[done]] = reasons[done]
                 if done.all():
                     return
                 batch = _Batch(*(part[~done] for part in batch))
             if sweep % _REFRESH == 0:
                 batch.summary[:] = self.memory.summarize(batch.states)
-        states[batch.cues] = batch.states
+        log.states[batch.cues] = batch.states
 
-    def _sweep(self, batch: _Batch) -> _Batch:
+    def _orders(self) -> Iterator[np.ndarray | None]:
+        """The same for every cue, so that its run does not depend on its batch."""
+        if not isinstance(self.order, int):
+            return itertools.repeat(self.order)
+        rng = np.random.default_rng(self.order)
+        return map(rng.permutation, itertools.repeat(self.memory.neurons))
+
+    def _sweep(self, batch: _Batch, order: np.ndarray | None) -> _Batch:
         cues, states, summary, energy, thresholds = batch
         if not self.synchronous:
-            self.memory.sweep(states, summary, energy, thresholds, self.activation)
+            self.memory.sweep(states, summary, energy, thresholds, self.activation, order)
             return batch
         fields = self.memory.fields(states, summary)
         if thresholds.size:
@@ -126,11 +161,6 @@ class Dynamics:
                 repeats[row] = key in seen
                 seen.add(key)
         return repeats
-
-
-def _record(batch: _Batch, traces: list[list[float]]) -> None:
-    for cue, energy in zip(batch.cues.tolist(), batch.energy.tolist(), strict=True):
-        traces[cue].append(energy)
 
 
 def _largest_moves(before: np.ndarray, after: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ class ExponentialMemory:
         self.dtype = patterns.dtype
         self.beta = beta
         self.ties = tie_margin(np.ones(self.neurons), self.dtype)
-        self._patterns = patterns
+        self.patterns = patterns
         # B(xi, x) is the dot product of this with x.
         self._duals = patterns if algebra.euclidean else patterns @ algebra.gram.astype(self.dtype)
 
@@ -29,7 +29,7 @@ class ExponentialMemory:
     def fields(self, states: np.ndarray, summary: np.ndarray) -> np.ndarray:
         shares = self._shares(summary)
         shares /= shares.sum(axis=1, keepdims=True)
-        rows = self._patterns.reshape(len(self._patterns), -1)
+        rows = self.patterns.reshape(len(self.patterns), -1)
         return (shares.astype(self.dtype) @ rows).reshape(states.shape)
 
     def energy(self, states: np.ndarray, summary: np.ndarray) -> np.ndarray:
@@ -47,9 +47,11 @@ class ExponentialMemory:
         energy: np.ndarray,
         thresholds: np.ndarray,
         activation: Activation,
+        order: np.ndarray | None,
     ) -> None:
         choice = activation.kind, activation.constants, self.ties
-        _sweep(states, summary, self._patterns, self._duals, self.beta, choice)
+        order = np.arange(self.neurons) if order is None else order
+        _sweep(states, summary, order, self.patterns, self._duals, self.beta, choice)
         energy[:] = self.energy(states, summary)
 
 
@@ -57,6 +59,7 @@ class ExponentialMemory:
 def _sweep(
     states: np.ndarray,
     overlaps: np.ndarray,
+    order: np.ndarray,
     patterns: np.ndarray,
     duals: np.ndarray,
     beta: float,
@@ -67,7 +70,7 @@ def _sweep(
     value = np.empty(dim, states.dtype)
     shares = np.empty(len(patterns))
     for cue in range(cues):
-        for i in range(neurons):
+        for i in order:
             largest = overlaps[cue].max()
             for mu in range(len(patterns)):
                 shares[mu] = np.exp(beta * (overlaps[cue, mu] - largest))

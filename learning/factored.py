@@ -14,6 +14,7 @@ import numpy as np
 from learning.activations import Activation, activate, tie_margin
 from learning.algebras import Algebra, Terms
 from learning.dense import add_step
+from learning.memory import threshold_energy
 from learning.runtime import inlined, kernel, slices, spread
 
 #: Neurons to a block: enough for a GEMM to be efficient, few enough for cheap corrections.
@@ -39,9 +40,9 @@ class FactoredWeights:
         self.neurons = neurons
         self.dtype = left.dtype
         self.left, self.right = left, right
-        self._table = Terms.of(algebra.table, self.dtype)
-        self._triple = Terms.of(algebra.triple, self.dtype)
-        self._gram = Terms.of(algebra.gram, self.dtype)
+        self._table = algebra.terms("table", self.dtype)
+        self._triple = algebra.terms("triple", self.dtype)
+        self._gram = algebra.terms("gram", self.dtype)
 
         dim, blocks = algebra.dim, len(left) // BLOCK
         # _local[j, :, i] is the weight from neuron j to the i-th neuron of its own block.
@@ -62,6 +63,11 @@ class FactoredWeights:
         sums = left.reshape(groups, -1, terms) @ right.reshape(groups, -1, terms).mT
         outer = self.algebra.outer.astype(self.dtype)
         return np.tensordot(sums.reshape(groups, size, dim, size, dim), outer, ((2, 4), (0, 1)))
+
+    @property
+    def dropped_diagonal(self) -> np.ndarray:
+        """The (neurons, dim) weights w_ii that the factors give, and that fields leave out."""
+        return self._diagonal.transpose(0, 2, 1).reshape(-1, self.algebra.dim)[: self.neurons]
 
     def among(self, neurons: np.ndarray) -> np.ndarray:
         """The dense weights between the chosen neurons."""
@@ -92,7 +98,18 @@ class FactoredWeights:
         energy: np.ndarray,
         thresholds: np.ndarray,
         activation: Activation,
+        order: np.ndarray | None,
     ) -> None:
+        if order is not None:  # blocks are consecutive neurons, so renumber them
+            rows = np.concatenate([order, np.arange(self.neurons, len(self.left))])
+            renumbered = FactoredWeights(
+                self.algebra, self.neurons, self.left[rows], self.right[rows]
+            )
+            visited = states.take(order, axis=1)
+            pulls = thresholds.take(order, axis=1) if thresholds.size else thresholds
+            renumbered.sweep(visited, summary, energy, pulls, activation, None)
+            states[:, order] = visited
+            return
         _sweep(
             states,
             summary,
@@ -102,6 +119,8 @@ class FactoredWeights:
             (self._table, self._triple, self._gram),
             (activation.kind, activation.constants, self.ties),
         )
+        if not self.algebra.valid:  # the fall of each step is known only where the axioms hold
+            energy[:] = self.energy(states, summary) + threshold_energy(self, states, thresholds)
 
     @staticmethod
     def _blocks(factor: np.ndarray) -> np.ndarray:

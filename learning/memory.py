@@ -35,10 +35,11 @@ class Memory(Protocol):
         energy: np.ndarray,
         thresholds: np.ndarray,
         activation: Activation,
+        order: np.ndarray | None,
     ) -> None:
         """Update each neuron in turn. The first three arguments are kept current, in place.
 
-        `thresholds` has no neurons when there are none.
+        `thresholds` has no neurons when there are none, and no `order` means 0 to N - 1.
         """
 
 

@@ -1,10 +1,14 @@
 """The hypercomplex Hopfield network: the door at which arguments are checked."""
 
-import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from dataclasses import replace
+from numbers import Real
 
-from learning.activations import Activation
+import numpy as np
+from numpy.typing import ArrayLike
+
+from learning.activations import SIGNS, Activation
 from learning.algebras import Algebra
+from learning.arguments import numbers, whole
 from learning.certificate import Certificate, certify
 from learning.dense import DenseWeights
 from learning.dynamics import Dynamics, Run
@@ -12,58 +16,68 @@ from learning.errors import LearningError, look_up
 from learning.exponential import ExponentialMemory
 from learning.factored import FactoredWeights
 from learning.memory import Memory
-from learning.rules import Rule
+from learning.rules import RULES
+from learning.runtime import slices
+from learning.transitions import TransitionGraph
+
+#: Rows of the largest real matrix that is formed on request: 4 GiB of float32.
+_MAX_ROWS = 2**15
 
 
 class HopfieldNetwork:
     """N neurons, each a number of the algebra, that move towards their fields.
 
     `weights` is (N, N, dim), and the field of neuron i is the sum of `weights[i, j] * x[j]`.
-    `phases` is the number of states of the `csgn` activation. float32 weights are computed in
-    float32, and all others in float64. To store patterns, use `learn`.
+    `activation` is a name, or the (states, dim) numbers that a neuron may take; `phases` is for
+    `csgn` and `tsgn`. float32 weights are computed in float32, and all others in float64.
+    To store patterns, use `learn`.
     """
+
+    _patterns: np.ndarray | None = None
 
     def __init__(
         self,
         weights: ArrayLike,
         algebra: str | Algebra,
-        activation: str = "normalize",
+        activation: str | ArrayLike = "normalize",
         *,
         phases: int | None = None,
     ) -> None:
         self.algebra = Algebra.named(algebra)
         self.activation = Activation.named(activation, self.algebra, phases)
-        matrix = _numbers("weights", weights)
-        if matrix.ndim != 3 or matrix.shape != (len(matrix), len(matrix), self.algebra.dim):
-            raise self._wrong_shape("weights", matrix, "(N, N, {dim})")
-        self._memory: Memory = DenseWeights(self.algebra, matrix)
+        self._memory: Memory = DenseWeights(self.algebra, _square(weights, self.algebra))
 
     @classmethod
     def learn(
         cls,
         patterns: ArrayLike,
         algebra: str | Algebra,
-        activation: str = "normalize",
+        activation: str | ArrayLike = "normalize",
         rule: str = "exponential",
         *,
         phases: int | None = None,
         beta: float | None = None,
+        keep_patterns: bool = True,
     ) -> "HopfieldNetwork":
         """A network that stores (P, N, dim) patterns, in memory and time a sweep of order P N.
 
         `exponential` holds far more patterns than neurons; its sharpness `beta` defaults to 50 N,
         at which it ends on the most similar pattern. `projection` holds fewer patterns than
-        neurons, and costs P^2 N + P^3 to learn. `hebbian` holds a few uncorrelated ones.
+        neurons, and costs P^2 N + P^3 to learn; without associativity it is `solved_projection`.
+        `hebbian` holds a few uncorrelated ones. With `keep_patterns=False` the patterns are not
+        copied, so they must not change, and the certificate does not check them.
         """
         network = cls.__new__(cls)
         network.algebra = Algebra.named(algebra)
         network.activation = Activation.named(activation, network.algebra, phases)
-        learn = Rule.named(rule).learn
+        learn = look_up("rule", rule, RULES)
         if beta is not None and rule != "exponential":
             raise LearningError(f"the {rule} rule has no beta; leave it out")
-        stored = _numbers("patterns", patterns)
+        stored = numbers("patterns", patterns)
         if stored.ndim != 3 or stored.shape[2] != network.algebra.dim:
-            raise network._wrong_shape("patterns", stored, "(P, N, {dim})")
+            raise _wrong_shape("patterns", stored, network.algebra, "(P, N, {dim})")
+        if keep_patterns:
+            stored = network._patterns = stored.copy()
         network._memory = learn(network.algebra, stored, **({} if beta is None else {"beta": beta}))
         return network
 
@@ -80,6 +94,7 @@ class HopfieldNetwork:
         if isinstance(self._memory, DenseWeights):
             return self._memory.matrix.copy()
         if isinstance(self._memory, FactoredWeights):
+            self._check_small()
             return self._memory.among(np.arange(self.neurons))
         raise LearningError("the exponential rule has no weights; ask for fields(state) instead")
 
@@ -89,28 +104,43 @@ class HopfieldNetwork:
         max_sweeps: int = 100,
         *,
         mode: str | None = None,
+        order: str | ArrayLike = "index",
+        seed: int = 0,
         tolerance: float = 1e-5,
         thresholds: ArrayLike | None = None,
+        trajectory: bool = False,
     ) -> Run:
         """Run from one (N, dim) cue, or from (C, N, dim) cues on all cores.
 
-        `mode` is "asynchronous" (neurons 0 to N - 1 in turn) or "synchronous", the default of the
-        exponential rule alone. Under `normalize`, a cue stops once no component moves by more than
-        `tolerance` in a sweep. `thresholds`, shaped like a cue or like the cues, are added to the
-        fields. A neuron of zeros in a cue has no vote.
+        `mode` is "asynchronous" or "synchronous", the default of the exponential rule in index
+        order. `order` is "index", a permutation of the neurons, or "random": for each sweep the
+        next permutation from `numpy.random.default_rng(seed)`. Under `normalize`, a cue stops once
+        no component moves by more than `tolerance` in a sweep. `thresholds`, shaped like a cue or
+        like the cues, are added to the fields. A neuron of zeros in a cue has no vote.
         """
         exponential = isinstance(self._memory, ExponentialMemory)
+        visits = self._order(order, seed)
         modes = {"asynchronous": False, "synchronous": True}
-        synchronous = exponential if mode is None else look_up("mode", mode, modes)
-        if not isinstance(max_sweeps, int | np.integer) or max_sweeps < 0:
-            raise LearningError(f"max_sweeps must be a whole number from 0 up, not {max_sweeps!r}")
+        synchronous = look_up("mode", mode, modes) if mode else exponential and visits is None
+        if synchronous and visits is not None:
+            raise LearningError("synchronous mode updates all neurons at once; leave out the order")
         if exponential and thresholds is not None:
             raise LearningError("the exponential rule takes no thresholds; leave them out")
+        if not (isinstance(tolerance, Real) and tolerance >= 0):
+            raise LearningError(f"tolerance must be a number from 0 up, not {tolerance!r}")
         states, alone = self._states("cues", cues)
         learned = exponential or (isinstance(self._memory, FactoredWeights) and not synchronous)
-        may_cycle = not (learned and self.activation.b_projection)
+        descends = learned and self.activation.b_projection and self.algebra.valid
         run = Dynamics(
-            self._memory, self.activation, synchronous, max_sweeps, tolerance, may_cycle
+            self._memory,
+            self.activation,
+            synchronous,
+            visits,
+            whole("max_sweeps", max_sweeps),
+            tolerance,
+            # In random order a state may come back, and still lead on to a fixed point.
+            may_cycle=not (descends or isinstance(visits, int)),
+            keeps_trajectory=trajectory,
         ).run(states, self._thresholds(thresholds, states))
         return run[0] if alone else run
 
@@ -127,15 +157,79 @@ class HopfieldNetwork:
         return energy[0] if alone else energy
 
     def certificate(self) -> Certificate:
-        """Whether asynchronous recall is guaranteed to settle, with a reason for each condition."""
-        return certify(self._memory, self.activation)
+        """Whether recall is guaranteed to settle and why, and which stored patterns are fixed."""
+        certificate = certify(self._memory, self.activation)
+        if self._patterns is None:
+            return certificate
+        return replace(certificate, fixed=tuple(self.is_fixed(self._patterns).tolist()))
+
+    def is_fixed(self, state: ArrayLike) -> np.ndarray:
+        """Whether no neuron would move, beyond rounding; for one state or several."""
+        states, alone = self._states("states", state)
+        rounding = 1e-3 if states.dtype == np.float32 else 1e-7
+        if self.activation.finite:  # neighbouring phases may be nearer than that
+            rounding = 1e-6
+        fixed = np.empty(len(states), bool)
+        for part in slices(len(states), 64):
+            moves = np.abs(self._updated(states[part]) - states[part]).max(axis=(1, 2))
+            fixed[part] = moves <= rounding * np.abs(states[part]).max(axis=(1, 2))
+        return fixed[0] if alone else fixed
+
+    def transition_graph(self) -> TransitionGraph:
+        """Every state and every single update, for a network of up to 2^20 states."""
+        return TransitionGraph(self.neurons, self.activation, self._updated)
+
+    def fixed_points(self) -> np.ndarray:
+        """All (F, N, dim) fixed points of a network of up to 2^20 states."""
+        graph = self.transition_graph()
+        return graph.state(graph.fixed_points)
+
+    def real_equivalent(self) -> "HopfieldNetwork":
+        """The bipolar network of N dim neurons with the same fields; `state.reshape(-1, 1)` maps.
+
+        Where a sign activation negates a component, so do these weights. Under any sign activation
+        the two networks then have the same fixed points, apart from ties.
+        """
+        memory, dim = self._memory, self.algebra.dim
+        signs = self.activation.constants[0] if self.activation.kind == SIGNS else np.ones(dim)
+        if not isinstance(memory, ExponentialMemory):
+            self._check_small()
+            matrix = self.algebra.real_equivalent(self.weights)
+            matrix *= np.tile(signs, self.neurons)[:, None]
+            return HopfieldNetwork(matrix[..., None], "real", "split_sign")
+        if not self.algebra.euclidean or signs.min() < 0:
+            raise LearningError(
+                "the exponential rule has a real equivalent only where the form is the dot product "
+                "and no sign is negated; use the hebbian or projection rule"
+            )
+        patterns = memory.patterns.reshape(len(memory.patterns), -1, 1)
+        return HopfieldNetwork.learn(patterns, "real", "split_sign", beta=memory.beta * dim)
+
+    def _updated(self, states: np.ndarray) -> np.ndarray:
+        """What each neuron would become if it alone were updated."""
+        return self.activation(self.fields(states), states, self._memory.ties)
+
+    def _check_small(self) -> None:
+        if self.neurons * self.algebra.dim > _MAX_ROWS:
+            raise LearningError(
+                f"a matrix for {self.neurons:,} {self.algebra.name} neurons would have over "
+                f"{_MAX_ROWS:,} real rows; ask for fields(state) instead"
+            )
+
+    def _order(self, order: str | ArrayLike, seed: int) -> np.ndarray | int | None:
+        if isinstance(order, str):
+            return look_up("order", order, {"index": None, "random": whole("seed", seed)})
+        visits = numbers("neurons of the order", order)
+        if visits.ndim != 1 or not np.array_equal(np.sort(visits), np.arange(self.neurons)):
+            raise LearningError(f"the order must list each of 0 to {self.neurons - 1} once")
+        return visits.astype(np.int64)
 
     def _states(self, name: str, given: ArrayLike) -> tuple[np.ndarray, bool]:
         """The states as a batch, and whether one was given alone."""
-        states = _numbers(name, given, self._memory.dtype)
+        states = numbers(name, given, self._memory.dtype)
         if states.ndim > 3 or states.shape[-2:] != (self.neurons, self.algebra.dim):
             shapes = f"({self.neurons}, {{dim}}) or (C, {self.neurons}, {{dim}})"
-            raise self._wrong_shape(name, states, shapes)
+            raise _wrong_shape(name, states, self.algebra, shapes)
         return states.reshape(-1, *states.shape[-2:]), states.ndim == 2
 
     def _thresholds(self, given: ArrayLike | None, states: np.ndarray) -> np.ndarray:
@@ -149,32 +243,25 @@ class HopfieldNetwork:
             )
         return thresholds.repeat(len(states), axis=0) if alone else thresholds
 
-    def _wrong_shape(self, name: str, array: np.ndarray, shapes: str) -> LearningError:
-        return LearningError(
-            f"the {name} have shape {array.shape}; for {self.algebra.name} neurons give "
-            + shapes.format(dim=self.algebra.dim)
-        )
+
+def make_hermitian(weights: ArrayLike, algebra: str | Algebra) -> np.ndarray:
+    """The mean of w[i, j] and tau(w[j, i]), with the zero diagonal that suits every system."""
+    algebra = Algebra.named(algebra)
+    halves = _square(weights, algebra) / 2
+    halves += algebra.tau(halves.transpose(1, 0, 2))
+    halves[np.diag_indices(len(halves))] = 0
+    return halves
 
 
-def _numbers(name: str, given: ArrayLike, dtype: DTypeLike | None = None) -> np.ndarray:
-    """A contiguous array of finite floats."""
-    try:
-        array = np.asarray(given)
-    except ValueError:
-        raise LearningError(f"the {name} are ragged; give rows of one length") from None
-    if array.dtype.kind not in "biuf":
-        raise LearningError(
-            f"the {name} are of type {array.dtype}; give real components along the last axis"
-        )
-    if not array.size:
-        raise LearningError(f"the {name} are empty (shape {array.shape}); give at least one")
-    if dtype is None:
-        dtype = np.float32 if array.dtype == np.float32 else np.float64
-    with np.errstate(over="ignore"):
-        array = np.ascontiguousarray(array, dtype)
-    if not (np.isfinite(array.min()) and np.isfinite(array.max())):
-        raise LearningError(
-            f"the {name} hold NaN, infinity or a number too large for {array.dtype}; "
-            "give finite numbers"
-        )
-    return array
+def _square(weights: ArrayLike, algebra: Algebra) -> np.ndarray:
+    matrix = numbers("weights", weights)
+    if matrix.shape != (len(matrix), len(matrix), algebra.dim):
+        raise _wrong_shape("weights", matrix, algebra, "(N, N, {dim})")
+    return matrix
+
+
+def _wrong_shape(name: str, array: np.ndarray, algebra: Algebra, shapes: str) -> LearningError:
+    return LearningError(
+        f"the {name} have shape {array.shape}; for {algebra.name} neurons give "
+        + shapes.format(dim=algebra.dim)
+    )

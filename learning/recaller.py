@@ -1,7 +1,9 @@
 """From a cue's values to an answer: shortlist, judge, settle."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,8 +13,10 @@ from learning.errors import CapacityError
 from learning.nearest import nearest, unit_values
 from learning.network import HopfieldNetwork
 from learning.runtime import spread
-from learning.settlers import MAX_SWEEPS, SETTLERS, encoded
+from learning.settlers import MAX_SWEEPS, BankRule, encoded
 from learning.verdict import Layout, Verdict, judge
+
+T = TypeVar("T")
 
 #: The nearest pattern and the rivals against which it is judged.
 _SHORTLIST = 12
@@ -58,9 +62,8 @@ class Recaller:
         self._rows = rows
         self._layout = layout
         self._encoding = Encoding.named(encoding, layout.channels)
-        # The exponential rule has nothing to learn, and gives far patterns no share of the field,
-        # so its network is made for each cue from the shortlist.
-        self._settler = SETTLERS[rule](rows, self._encoding) if rule in SETTLERS else None
+        settler = BankRule.named(rule).settler
+        self._settler = settler(rows, self._encoding) if settler else None
         network = self._settler.network if self._settler else self._exponential(rows[:1])
         self.certificate = network.certificate()
         if not self.certificate.stable:
@@ -68,21 +71,38 @@ class Recaller:
 
     def recall(self, cues: np.ndarray, known: np.ndarray, limit: int) -> list[Outcome]:
         """Recall (cues, size) float32 values. Each cue needs a known value; all must be finite."""
+        return self._run(cues, known, limit, lambda case, run: self._conclude(case, run, limit))
+
+    def holds(self, positions: np.ndarray) -> list[bool]:
+        """Whether the network stays on each of these patterns when it starts there."""
+
+        def stays(case: _Case, run: Run) -> bool:
+            pattern = unit_values(self._rows[case.candidates[0]])
+            return self._has_ended_on(pattern, self._decode(run.states, pattern), case)
+
+        cues = unit_values(self._rows[positions])
+        return self._run(cues, np.ones(cues.shape, bool), 1, stays)
+
+    def _run(
+        self, cues: np.ndarray, known: np.ndarray, limit: int, finish: Callable[[_Case, Run], T]
+    ) -> list[T]:
+        def alone(c: int) -> T:
+            case = self._compare(cues[c], known[c], limit)
+            contending = np.count_nonzero(case.distances <= _CONTENDING * case.distances[0])
+            network = self._exponential(self._rows[case.candidates[: min(contending, _SHORTLIST)]])
+            return finish(case, network.recall(case.start, MAX_SWEEPS))
+
         if self._settler is None:
-            return spread(lambda c: self._recall_alone(cues[c], known[c], limit), range(len(cues)))
+            return spread(alone, range(len(cues)))
         cases = spread(lambda c: self._compare(cues[c], known[c], limit), range(len(cues)))
         runs = self._settler.settle(np.stack([case.start for case in cases]))
-        return spread(lambda c: self._conclude(cases[c], runs[c], limit), range(len(cues)))
-
-    def _recall_alone(self, cue: np.ndarray, known: np.ndarray, limit: int) -> Outcome:
-        case = self._compare(cue, known, limit)
-        contending = np.count_nonzero(case.distances <= _CONTENDING * case.distances[0])
-        network = self._exponential(self._rows[case.candidates[: min(contending, _SHORTLIST)]])
-        return self._conclude(case, network.recall(case.start, MAX_SWEEPS), limit)
+        return spread(lambda c: finish(cases[c], runs[c]), range(len(cues)))
 
     def _exponential(self, rows: np.ndarray) -> HopfieldNetwork:
-        encoding = self._encoding
-        return HopfieldNetwork.learn(encoded(rows, encoding), encoding.algebra, encoding.activation)
+        encoding, patterns = self._encoding, encoded(rows, self._encoding)
+        return HopfieldNetwork.learn(
+            patterns, encoding.algebra, encoding.activation, keep_patterns=False
+        )
 
     def _compare(self, cue: np.ndarray, known: np.ndarray, limit: int) -> _Case:
         case = self._compare_known(cue, known, limit)
@@ -109,18 +129,18 @@ class Recaller:
         """A pattern is recalled only if the network, too, has ended on it."""
         pattern, verdict = unit_values(self._rows[case.candidates[0]]), case.verdict
         values = self._decode(run.states, facing=pattern)
-        if not self._has_ended_on(pattern, values, case.candidates[1:_SHORTLIST]):
+        if not self._has_ended_on(pattern, values, case):
             values = self._decode(run.states, self._encoding.decode(case.start, len(pattern)))
             if verdict.status == "recalled":
                 verdict = replace(verdict, status="unknown", confidence=0.0)
         return Outcome(verdict, case.candidates[:limit], 1 - case.distances[:limit], values, run)
 
-    def _has_ended_on(self, pattern: np.ndarray, values: np.ndarray, rivals: np.ndarray) -> bool:
+    def _has_ended_on(self, pattern: np.ndarray, values: np.ndarray, case: _Case) -> bool:
         miss = values - pattern
         distance = np.linalg.norm(miss) / math.sqrt(len(miss))
         if not _ON < distance <= _NEAR:
             return bool(distance <= _ON)
-        towards = unit_values(self._rows[rivals]) - pattern
+        towards = unit_values(self._rows[case.candidates[1:_SHORTLIST]]) - pattern
         return bool(np.all(towards @ miss <= _DRIFT * np.einsum("ri,ri->r", towards, towards)))
 
     def _decode(self, state: np.ndarray, facing: np.ndarray) -> np.ndarray:

@@ -1,30 +1,19 @@
 """Rules: from (patterns, neurons, dim) patterns to a memory."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
 from learning import projection
 from learning.algebras import Algebra
-from learning.errors import LearningError, look_up
+from learning.errors import LearningError
 from learning.exponential import ExponentialMemory
 from learning.factored import FactoredWeights, as_factor
 from learning.memory import Memory
 
 
-@dataclass(frozen=True)
-class Rule:
-    learn: Callable[..., Memory]
-    #: The most patterns that a bank of so many neurons should take, or None for no limit.
-    capacity: Callable[[Algebra, int], int | None] = lambda algebra, neurons: None
-
-    @staticmethod
-    def named(name: str) -> "Rule":
-        return look_up("rule", name, RULES)
-
-
-def _hebbian(algebra: Algebra, patterns: np.ndarray) -> Memory:
+def _hebbian(algebra: Algebra, patterns: np.ndarray) -> FactoredWeights:
     """w_ij = sum_mu xi_i^mu tau(xi_j^mu) / N."""
     neurons = patterns.shape[1]
     factor = as_factor(patterns)
@@ -32,29 +21,36 @@ def _hebbian(algebra: Algebra, patterns: np.ndarray) -> Memory:
     return FactoredWeights(algebra, neurons, factor, factor)
 
 
-def _projection(algebra: Algebra, patterns: np.ndarray) -> Memory:
+def _projection(algebra: Algebra, patterns: np.ndarray) -> FactoredWeights:
+    if not algebra.associative:
+        return _solved_projection(algebra, patterns)
     neurons = patterns.shape[1]
-    form = projection.inverted if algebra.associative else projection.solved
+    form = projection.orthonormal if algebra.euclidean and algebra.valid else projection.inverted
     return FactoredWeights(algebra, neurons, *form(algebra, as_factor(patterns), neurons))
 
 
-def _projection_capacity(algebra: Algebra, neurons: int) -> int:
-    # The solved form has solutions up to about N/2 patterns, but recalls reliably only to N/8.
-    reliable = neurons if algebra.associative else max(1, neurons // 8)
-    # Learning decomposes a square matrix of patterns x dim rows: past 8,192, that takes minutes.
-    return min(neurons - 1, reliable, 8192 // algebra.dim)
+def _solved_projection(algebra: Algebra, patterns: np.ndarray) -> FactoredWeights:
+    if not (algebra.euclidean and algebra.valid):
+        raise LearningError(
+            f"projection can be solved only where the form is the dot product, which that of "
+            f"{algebra.name} numbers is not; use the exponential rule"
+        )
+    neurons = patterns.shape[1]
+    factors = projection.solved(algebra, as_factor(patterns), neurons)
+    return FactoredWeights(algebra, neurons, *factors)
 
 
 def _exponential(algebra: Algebra, patterns: np.ndarray, beta: float | None = None) -> Memory:
     if beta is None:
         beta = 50.0 * patterns.shape[1]  # one wrong neuron sets a pattern far behind
-    if not 0 < beta < np.inf:
-        raise LearningError(f"beta must be a positive number, not {beta}")
-    return ExponentialMemory(algebra, patterns.copy(), float(beta))
+    if not isinstance(beta, Real) or not 0 < float(beta) < np.inf:
+        raise LearningError(f"beta must be a positive number, not {beta!r}")
+    return ExponentialMemory(algebra, patterns, float(beta))
 
 
-RULES = {
-    "exponential": Rule(_exponential),
-    "projection": Rule(_projection, _projection_capacity),
-    "hebbian": Rule(_hebbian),
+RULES: dict[str, Callable[..., Memory]] = {
+    "exponential": _exponential,
+    "projection": _projection,
+    "solved_projection": _solved_projection,
+    "hebbian": _hebbian,
 }

@@ -1,6 +1,7 @@
 """How a bank's patterns become a network under each rule, and how that network is run."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from learning.algebras import Algebra
 from learning.dynamics import Run
 from learning.encodings import Encoding
+from learning.errors import look_up
 from learning.nearest import unit_values
 from learning.network import HopfieldNetwork
 
@@ -53,7 +55,7 @@ class Hebbian:
         variance = np.vdot(patterns, patterns) / (neurons * max(count - 1, 1))
         self._thresholds = mean * (variance or 1)
         self.network = HopfieldNetwork.learn(
-            patterns, encoding.algebra, encoding.activation, "hebbian"
+            patterns, encoding.algebra, encoding.activation, "hebbian", keep_patterns=False
         )
 
     def settle(self, starts: np.ndarray) -> Run:
@@ -69,7 +71,11 @@ class Projection:
     def __init__(self, rows: np.ndarray, encoding: Encoding) -> None:
         self._encoding = encoding
         self.network = HopfieldNetwork.learn(
-            encoded(rows, encoding), encoding.algebra, encoding.activation, "projection"
+            encoded(rows, encoding),
+            encoding.algebra,
+            encoding.activation,
+            "projection",
+            keep_patterns=False,
         )
 
     def settle(self, starts: np.ndarray) -> Run:
@@ -91,8 +97,28 @@ class Projection:
         return state
 
 
-#: The rules that learn one network from all patterns.
-SETTLERS: dict[str, Callable[[np.ndarray, Encoding], Settler]] = {
-    "projection": Projection,
-    "hebbian": Hebbian,
+def _projection_capacity(algebra: Algebra, neurons: int) -> int:
+    # The solved form has solutions up to about N/2 patterns, but recalls reliably only to N/8.
+    reliable = neurons if algebra.associative else max(1, neurons // 8)
+    # Learning decomposes a square matrix of patterns x dim rows: past 8,192, that takes minutes.
+    return min(neurons - 1, reliable, 8192 // algebra.dim)
+
+
+@dataclass(frozen=True)
+class BankRule:
+    #: Learns one network from all patterns. The exponential rule has nothing to learn, and gives
+    #: far patterns no share of the field, so its network is made for each cue from the shortlist.
+    settler: Callable[[np.ndarray, Encoding], Settler] | None
+    #: The most patterns that a bank of so many neurons takes, or None for no limit.
+    capacity: Callable[[Algebra, int], int | None] = lambda algebra, neurons: None
+
+    @staticmethod
+    def named(name: str) -> "BankRule":
+        return look_up("rule", name, BANK_RULES)
+
+
+BANK_RULES = {
+    "exponential": BankRule(None),
+    "projection": BankRule(Projection, _projection_capacity),
+    "hebbian": BankRule(Hebbian),
 }

@@ -1,4 +1,5 @@
 from .bank import Bank as Bank
+from .certificates import BankCertificate as BankCertificate
 from .errors import AlreadyExists as AlreadyExists
 from .errors import BankFull as BankFull
 from .errors import InvalidInput as InvalidInput
@@ -7,7 +8,6 @@ from .errors import NotFound as NotFound
 from .errors import StorageError as StorageError
 from .errors import TooLarge as TooLarge
 from .images import read_image as read_image
-from .results import BankCertificate as BankCertificate
 from .results import Candidate as Candidate
 from .results import Pattern as Pattern
 from .results import Result as Result

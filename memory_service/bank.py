@@ -11,15 +11,16 @@ from uuid import uuid4
 import numpy as np
 
 import storage
-from learning import CapacityError, HopfieldNetwork
+from learning import CapacityError
 from learning.runtime import CORES
 from memory_service import limits
 from memory_service.batches import as_batch, converted, listed, name_of
+from memory_service.certificates import BankCertificate, certify
 from memory_service.contents import Contents
 from memory_service.errors import BankFull, InvalidInput, NotFound, StorageError
 from memory_service.kinds import Cue, kind_of
 from memory_service.labels import checked_id, first_repeat, metadata_text, metadata_value, own_id
-from memory_service.results import BankCertificate, Candidate, Pattern, Result
+from memory_service.results import Candidate, Pattern, Result
 from memory_service.settings import Settings
 
 #: Values of cues that are worked on together, which bounds the memory of a large batch.
@@ -264,15 +265,9 @@ class Bank:
         return results
 
     def certificate(self) -> BankCertificate:
-        """Whether the bank's network is guaranteed to settle, and how full the bank is."""
+        """Whether the bank's network is sure to settle, what it holds, and how full it is."""
         with translated_errors(self.name):
-            contents = self._current()
-            if len(contents):
-                certificate = contents.learned().recaller.certificate
-            else:
-                algebra = contents.settings.algebra
-                certificate = HopfieldNetwork(np.zeros((1, 1, algebra.dim)), algebra).certificate()
-        return BankCertificate(certificate.conditions, len(contents), contents.settings.capacity)
+            return certify(self._current())
 
     def _record(self) -> storage.BankRecord:
         with translated_errors(self.name):

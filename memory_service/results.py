@@ -1,12 +1,11 @@
 """What a bank gives back."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from learning import Certificate
 from learning.dynamics import Stop
 from learning.verdict import Status
 from memory_service import arrays, images, pixels
@@ -92,21 +91,3 @@ class Result:
             array = getattr(self, name) if name in include or not is_image else None
             fields[name] = None if array is None else array.tolist()
         return fields
-
-
-@dataclass(frozen=True)
-class BankCertificate(Certificate):
-    """The certificate of a bank's network, and how full the bank is."""
-
-    count: int
-    #: The most patterns that the rule takes; None if it refuses none.
-    capacity: int | None
-
-    def __str__(self) -> str:
-        room = (
-            "" if self.capacity is None else f"\nHolds {self.count:,} of {self.capacity:,} at most"
-        )
-        return super().__str__() + room
-
-    def to_json(self) -> dict[str, Any]:
-        return {"stable": self.stable, **asdict(self)}

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from numbers import Integral
 from typing import Any
 
-from learning import Algebra, Encoding, LearningError, Rule
+from learning import Algebra, BankRule, Encoding, LearningError
 from memory_service import limits
 from memory_service.errors import InvalidInput, TooLarge
 from memory_service.labels import checked_id, first_repeat
@@ -38,7 +38,7 @@ class Settings:
         if kind not in KINDS:
             raise InvalidInput(f"there is no kind {kind!r}; choose one of {', '.join(KINDS)}")
         try:
-            Rule.named(rule)
+            BankRule.named(rule)
             if encoding is not None:
                 Encoding.named(encoding)
         except LearningError as error:
@@ -96,7 +96,7 @@ class Settings:
     @property
     def capacity(self) -> int | None:
         """The most patterns that the rule takes; None if there is no limit, or no shape yet."""
-        return self.neurons and Rule.named(self.rule).capacity(self.algebra, self.neurons)
+        return self.neurons and BankRule.named(self.rule).capacity(self.algebra, self.neurons)
 
 
 def _checked_shape(kind: str, shape: Any) -> tuple[int, ...]:

@@ -47,7 +47,14 @@ def roots(phases):
     return np.stack([turns.real, turns.imag], axis=1)
 
 
-def activate(activation, phases, field, previous):
+def signs(algebra, activation):
+    basis = np.eye(algebra.dim)
+    if activation == "signed_split_sign":
+        return np.sign([form(algebra, unit, unit) for unit in basis])
+    return np.array([1, -1]) if activation == "conjugate_split_sign" else 1
+
+
+def activate(algebra, activation, phases, field, previous):
     if activation == "normalize":
         size = np.linalg.norm(field)
         return field / size if size > 1e-9 else previous
@@ -56,14 +63,14 @@ def activate(activation, phases, field, previous):
         ranked = np.sort(fits, axis=1)
         tie = np.min(ranked[:, -1] - ranked[:, -2]) <= 1e-9
         return previous if tie else roots(phases)[fits.argmax(axis=1)].ravel()
-    return np.sign(field) if np.abs(field).min() > 1e-9 else previous
+    return np.sign(field) * signs(algebra, activation) if np.abs(field).min() > 1e-9 else previous
 
 
-def sweep(algebra, weights, state, activation, phases=None, thresholds=0):
+def sweep(algebra, weights, state, activation, phases=None, thresholds=0, order=None):
     state, thresholds = state.copy(), np.broadcast_to(thresholds, state.shape)
-    for i in range(len(state)):
+    for i in range(len(state)) if order is None else order:
         field = times(algebra, weights[i], state).sum(axis=0) + thresholds[i]
-        state[i] = activate(activation, phases, field, state[i])
+        state[i] = activate(algebra, activation, phases, field, state[i])
     return state
 
 
@@ -73,7 +80,9 @@ def exponential_sweep(algebra, patterns, beta, state, activation, phases, synchr
         seen = old if synchronous else state
         overlaps = np.array([form(algebra, pattern, seen).mean() for pattern in patterns])
         shares = np.exp(beta * (overlaps - overlaps.max()))
-        state[i] = activate(activation, phases, shares @ patterns[:, i] / shares.sum(), state[i])
+        state[i] = activate(
+            algebra, activation, phases, shares @ patterns[:, i] / shares.sum(), state[i]
+        )
     return state
 
 
@@ -86,11 +95,36 @@ def random_states(rng, shape, dim, activation, phases=None):
     return rng.choice([-1.0, 1.0], size=(*shape, dim))
 
 
-#: Algebra, activation and phases.
-EUCLIDEAN = [
+#: Algebra, activation and phases, for every kind of system that Theorem 1 covers.
+DIVISION = [
     *itertools.product(
         ["real", "complex", "quaternion", "octonion"], ["normalize", "split_sign"], [None]
     ),
     ("complex", "csgn", 4),
     ("complex", "csgn", 7),
+]
+EUCLIDEAN = [
+    *DIVISION,
+    ("hyperbolic", "split_sign", None),
+    ("tessarine", "tsgn", 5),
+    ("sedenion", "split_sign", None),
+    ("sedenion", "normalize", None),
+    ("clifford_0_3_conjugate", "normalize", None),
+    ("clifford_3_0_reversion", "split_sign", None),
+]
+CERTIFIED = [
+    *EUCLIDEAN,
+    ("complex_symmetric", "conjugate_split_sign", None),
+    ("hyperbolic_conjugate", "conjugate_split_sign", None),
+    ("clifford_1_1_conjugate", "signed_split_sign", None),
+    ("clifford_1_2_reversion", "signed_split_sign", None),
+]
+LAYERED = list(
+    itertools.product(["dual", "dual_conjugate"], ["split_sign", "conjugate_split_sign"], [None])
+)
+UNCERTIFIED = [
+    ("complex_symmetric", "split_sign", None),
+    ("hyperbolic_conjugate", "split_sign", None),
+    ("complex", "conjugate_split_sign", None),
+    ("hyperbolic", "conjugate_split_sign", None),
 ]

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from learning import Condition
+from learning.certificate import Guarantee
 from learning.dynamics import Stop
 from learning.verdict import Status
 
@@ -68,9 +69,15 @@ class Banks(BaseModel):
 
 class Certificate(BaseModel):
     stable: bool
+    guarantee: Guarantee
     conditions: list[Condition]
+    layers: list[Condition]
+    checked: list[str]
+    fixed: list[bool]
     count: int
     capacity: int | None
+    used: float | None
+    warnings: list[str]
 
 
 class Id(BaseModel):

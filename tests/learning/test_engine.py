@@ -12,7 +12,9 @@ from tests import oracle
 
 # Two whole blocks of neurons and part of a third.
 NEURONS = 75
-every_system = pytest.mark.parametrize(("name", "activation", "phases"), oracle.EUCLIDEAN)
+every_system = pytest.mark.parametrize(
+    ("name", "activation", "phases"), oracle.CERTIFIED + oracle.LAYERED + oracle.UNCERTIFIED
+)
 
 
 def case(name, activation, phases, patterns=4, cues=3):
@@ -27,9 +29,10 @@ def case(name, activation, phases, patterns=4, cues=3):
 def test_learned_weights_follow_the_plain_loop(name, activation, phases, rule, dtype, tolerance):
     algebra, patterns, cues = case(name, activation, phases)
     network = HopfieldNetwork.learn(patterns.astype(dtype), name, activation, rule, phases=phases)
-    weights = (
-        oracle.hebbian(algebra, patterns) if rule == "hebbian" else network.weights.astype(float)
-    )
+    weights = oracle.hebbian(algebra, patterns)
+    if rule == "projection":  # exact ties need float64 weights; a solve stops sooner in float32
+        exact = HopfieldNetwork.learn(patterns, name, rule=rule)
+        weights = (exact if algebra.associative else network).weights.astype(float)
     run = network.recall(cues, max_sweeps=3, tolerance=0)
     assert run.states.dtype == dtype
     for n, state in enumerate(cues):
@@ -64,6 +67,45 @@ def test_the_exponential_rule_follows_the_plain_loop(name, activation, phases, m
     assert_allclose(run.states, expected, atol=1e-9)
     overlaps = oracle.form(algebra, patterns, expected[None]).mean(axis=1)
     assert run.energy[-1] == pytest.approx(-np.log(np.exp(3 * overlaps).sum()))
+
+
+@pytest.mark.parametrize("learned", [True, False])
+@pytest.mark.parametrize("name", ["complex", "octonion"])
+def test_random_and_given_orders_follow_the_plain_loop(name, learned):
+    algebra, patterns, (thresholds, *cues) = case(name, "normalize", None)
+    weights = oracle.hebbian(algebra, patterns)
+    network = HopfieldNetwork(weights, algebra)
+    if learned:
+        network = HopfieldNetwork.learn(patterns, algebra, rule="hebbian")
+    run = network.recall(cues, 3, order="random", seed=7, thresholds=thresholds, trajectory=True)
+    rng = np.random.default_rng(7)
+    orders = [rng.permutation(NEURONS) for _ in range(3)]
+    for cue, trajectory in zip(cues, run.trajectory, strict=True):
+        expected = [cue]
+        for order in orders:
+            expected.append(
+                oracle.sweep(algebra, weights, expected[-1], "normalize", None, thresholds, order)
+            )
+        assert_allclose(trajectory, expected, atol=1e-9)
+    given = network.recall(cues, 1, order=orders[0], thresholds=thresholds)
+    assert_allclose(given.states, run.trajectory[:, 1])
+
+
+def test_the_exponential_rule_takes_an_order():
+    _, patterns, (cue, *_) = case("quaternion", "normalize", None)
+    forwards = HopfieldNetwork.learn(patterns, "quaternion", beta=30)
+    backwards = HopfieldNetwork.learn(patterns[:, ::-1], "quaternion", beta=30)
+    assert_allclose(
+        forwards.recall(cue, 1, order=range(NEURONS)[::-1]).states,
+        backwards.recall(cue[::-1], 1, mode="asynchronous").states[::-1],
+    )
+
+
+def test_large_dense_weights_give_the_same_fields_on_all_cores():
+    rng = np.random.default_rng(0)
+    weights, state = rng.normal(size=(801, 801, 2)), rng.normal(size=(801, 2))
+    fields = HopfieldNetwork(weights, "complex").fields(state)
+    assert_allclose(fields @ [1, 1j], (weights @ [1, 1j]) @ (state @ [1, 1j]))
 
 
 @pytest.mark.parametrize("learned", [True, False])

@@ -175,3 +175,25 @@ def test_a_closed_store_says_so(store):
     store.close()
     with pytest.raises(StorageError, match="closed"):
         bank.ids()
+
+
+@pytest.mark.parametrize("rule", ["exponential", "projection"])
+def test_the_certificate_says_which_patterns_are_held(store, photos, rule):
+    bank = store.create_bank("bank", rule=rule)
+    bank.add(photos, list("abcdefghijkl"))
+    certificate = bank.certificate()
+    assert (certificate.stable, certificate.warnings) == (True, ())
+    assert (certificate.checked, certificate.fixed) == (tuple("abcdefghijkl"), (True,) * 12)
+    assert certificate.used == (12 / 2048 if rule == "projection" else None)
+
+
+def test_a_hebbian_bank_warns_of_exactly_the_patterns_that_it_cannot_recall(store, photos):
+    static = np.random.default_rng(0).integers(256, size=(4, 48, 48, 3), dtype=np.uint8)
+    for name, patterns in ("unrelated", static), ("alike", photos):
+        bank = store.create_bank(name, rule="hebbian")
+        bank.add(patterns)
+        certificate = bank.certificate()
+        recalled = [bank.recall(bank.get(id).values).id == id for id in certificate.checked]
+        assert certificate.stable
+        assert list(certificate.fixed) == recalled
+        assert ("too alike" in str(certificate)) == (name == "alike")

@@ -141,6 +141,11 @@ def test_a_body_past_the_limit_is_refused_with_or_without_a_length(client, monke
         assert client.post("banks/rows/recall", content=content).status_code == 413
 
 
+def test_the_certificate_is_that_of_the_bank(client, store):
+    expected = json.dumps(store.bank("photos").certificate().to_json())
+    assert client.get("banks/photos/certificate").json() == json.loads(expected)
+
+
 def test_every_reference_of_the_api_description_resolves(client):
     description = client.get("http://localhost/openapi.json").json()
     references = [part.split('"')[0] for part in json.dumps(description).split('"$ref": "')[1:]]
