@@ -1,16 +1,24 @@
 """Timing, and tables that can be pasted into the docs."""
 
+import math
 import statistics
 import time
 
 import numpy as np
 
 
-def side_by_side(*calls, rounds=5):
-    """The median seconds of each call. They take turns, so that a busy moment slows them alike."""
+def side_by_side(*calls, rounds=5, pause=0):
+    """The median seconds of each call. They take turns, so that a busy moment slows them alike.
+
+    A `pause` before each lets BLAS's idle threads, which spin for a while, give up their cores.
+    An untimed call then warms the caches again.
+    """
     times = [[] for _ in calls]
     for _ in range(rounds + 1):
         for call, taken in zip(calls, times, strict=True):
+            if pause:
+                time.sleep(pause)
+                call()
             start = time.perf_counter()
             call()
             taken.append(time.perf_counter() - start)
@@ -24,7 +32,7 @@ def table(headings, rows):
 
 
 def ms(seconds):
-    return f"{seconds * 1000:,.{0 if seconds >= 0.1 else 1 if seconds >= 0.002 else 2}f} ms"
+    return f"{seconds * 1000:,.{max(0, 2 - math.floor(math.log10(seconds * 1000)))}f} ms"
 
 
 def unit_neurons(rng, *shape):

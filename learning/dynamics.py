@@ -116,11 +116,11 @@ class Dynamics:
             batch = self._sweep(batch, order)
             log.record(batch)
             reasons = self._reasons(batch, _largest_moves(before, batch.states), seen)
-            done = reasons != ""
-            if done.any():
+            if any(reasons):
+                done = np.array(reasons) != ""
                 log.states[batch.cues[done]] = batch.states[done]
-                log.stopped[batch.cues[done]] = reasons[done]
-                if done.all():
+                log.stopped[batch.cues[done]] = list(filter(None, reasons))
+                if all(reasons):
                     return
                 batch = _Batch(*(part[~done] for part in batch))
             if sweep % _REFRESH == 0:
@@ -144,22 +144,20 @@ class Dynamics:
             fields += thresholds
         return self._start(cues, self.activation(fields, states, self.memory.ties), thresholds)
 
-    def _reasons(self, batch: _Batch, moves: np.ndarray, seen: set[tuple[int, int]]) -> np.ndarray:
+    def _reasons(self, batch: _Batch, moves: np.ndarray, seen: set[tuple[int, int]]) -> list[str]:
         """Why each cue stops, or "" if it goes on. The state decides, never the energy."""
-        reasons = np.zeros(len(moves), "<U11")
-        reasons[self._repeats(batch, seen)] = "cycle"
-        if not self.activation.finite:
-            reasons[moves <= self.tolerance] = "tolerance"
-        reasons[moves == 0] = "fixed_point"
-        return reasons
+        tolerance = 0 if self.activation.finite else self.tolerance
+        return [
+            "fixed_point" if move == 0 else "tolerance" if move <= tolerance else "cycle" * repeat
+            for move, repeat in zip(moves.tolist(), self._repeats(batch, seen), strict=True)
+        ]
 
-    def _repeats(self, batch: _Batch, seen: set[tuple[int, int]]) -> np.ndarray:
-        repeats = np.zeros(len(batch.cues), bool)
-        if self.may_cycle:
-            for row, (cue, state) in enumerate(zip(batch.cues, batch.states, strict=True)):
-                key = cue, hash(state.tobytes())
-                repeats[row] = key in seen
-                seen.add(key)
+    def _repeats(self, batch: _Batch, seen: set[tuple[int, int]]) -> list[bool]:
+        if not self.may_cycle:
+            return [False] * len(batch.cues)
+        keys = [(cue, hash(batch.states[n].tobytes())) for n, cue in enumerate(batch.cues.tolist())]
+        repeats = [key in seen for key in keys]
+        seen.update(keys)
         return repeats
 
 

@@ -13,7 +13,6 @@ import numpy as np
 
 from learning.activations import Activation, activate, tie_margin
 from learning.algebras import Algebra, Terms
-from learning.dense import add_step
 from learning.memory import threshold_energy
 from learning.runtime import inlined, kernel, slices, spread
 
@@ -179,7 +178,7 @@ def _sweep(
                 energy[cue] -= _fall(gram, steps, fields, cue, j)
                 moved, movers = True, movers + 1
                 if movers < _SHARED or dim % 2:
-                    add_step(table, local, start + j, value, fields, cue)
+                    _add_step(table, local, start + j, value, fields, cue)
                     continue
                 if movers == _SHARED:
                     _find_effects(table, local, start + j, effects)
@@ -187,6 +186,19 @@ def _sweep(
         if moved:
             np.dot(steps.reshape(cues * dim, BLOCK), right[block], sums.reshape(cues * dim, -1))
             _add_overlaps(overlaps, sums, triple)
+
+
+@inlined
+def _add_step(
+    table: Terms, local: np.ndarray, j: int, step: np.ndarray, fields: np.ndarray, cue: int
+) -> None:
+    """Add `local[j, :, i]` times the step to `fields[cue, :, i]`, for every i."""
+    for n in range(len(table.values)):
+        a, b, k = table.indices[n, 0], table.indices[n, 1], table.indices[n, 2]
+        factor = table.values[n] * step[b]
+        if factor != 0:
+            for i in range(fields.shape[2]):
+                fields[cue, k, i] += factor * local[j, a, i]
 
 
 @inlined

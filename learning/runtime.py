@@ -4,13 +4,13 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
 import numba
 import scipy.linalg  # noqa: F401  (kernels call scipy's BLAS, which must be loaded to be limited)
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -50,13 +50,15 @@ class _Workers:
         self.pool = ThreadPoolExecutor(CORES, "learning", setattr, (self.inside, "pool", True))
         self._lock = threading.Lock()
         self._users = 0
-        self._limit = ExitStack()
+        self._threads: list[int] = []
 
     @contextmanager
     def single_threaded_blas(self) -> Iterator[None]:
         with self._lock:
             if self._users == 0:
-                self._limit.enter_context(_blas().limit(limits=1))
+                self._threads = [library.num_threads for library in _blas()]
+                for library in _blas():
+                    library.set_num_threads(1)
             self._users += 1
         try:
             yield
@@ -64,12 +66,13 @@ class _Workers:
             with self._lock:
                 self._users -= 1
                 if self._users == 0:
-                    self._limit.close()
+                    for library, threads in zip(_blas(), self._threads, strict=True):
+                        library.set_num_threads(threads)
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _blas() -> list[LibController]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 _workers = _Workers()

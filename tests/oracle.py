@@ -54,23 +54,23 @@ def signs(algebra, activation):
     return np.array([1, -1]) if activation == "conjugate_split_sign" else 1
 
 
-def activate(algebra, activation, phases, field, previous):
+def activate(algebra, activation, phases, field, previous, margin=1e-9):
     if activation == "normalize":
         size = np.linalg.norm(field)
-        return field / size if size > 1e-9 else previous
+        return field / size if size > margin else previous
     if activation in ("csgn", "tsgn"):
         fits = field.reshape(-1, 2) @ roots(phases).T
         ranked = np.sort(fits, axis=1)
-        tie = np.min(ranked[:, -1] - ranked[:, -2]) <= 1e-9
+        tie = np.min(ranked[:, -1] - ranked[:, -2]) <= margin
         return previous if tie else roots(phases)[fits.argmax(axis=1)].ravel()
-    return np.sign(field) * signs(algebra, activation) if np.abs(field).min() > 1e-9 else previous
+    return np.sign(field) * signs(algebra, activation) if np.abs(field).min() > margin else previous
 
 
-def sweep(algebra, weights, state, activation, phases=None, thresholds=0, order=None):
+def sweep(algebra, weights, state, activation, phases=None, thresholds=0, order=None, margin=1e-9):
     state, thresholds = state.copy(), np.broadcast_to(thresholds, state.shape)
     for i in range(len(state)) if order is None else order:
         field = times(algebra, weights[i], state).sum(axis=0) + thresholds[i]
-        state[i] = activate(algebra, activation, phases, field, state[i])
+        state[i] = activate(algebra, activation, phases, field, state[i], margin)
     return state
 
 

@@ -35,10 +35,11 @@ def test_learned_weights_follow_the_plain_loop(name, activation, phases, rule, d
         weights = (exact if algebra.associative else network).weights.astype(float)
     run = network.recall(cues, max_sweeps=3, tolerance=0)
     assert run.states.dtype == dtype
+    margin = 1e-5 if dtype == np.float32 else 1e-9
     for n, state in enumerate(cues):
         energies = [oracle.energy(algebra, weights, state)]
         for _ in range(run.sweeps[n]):
-            state = oracle.sweep(algebra, weights, state, activation, phases)
+            state = oracle.sweep(algebra, weights, state, activation, phases, margin=margin)
             energies.append(oracle.energy(algebra, weights, state))
         assert_allclose(run.states[n], state, atol=tolerance)
         assert_allclose(run[n].energy, energies, atol=10 * tolerance)
