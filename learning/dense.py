@@ -31,7 +31,7 @@ class DenseWeights:
         self.matrix = self._rows[:count].reshape(self.neurons, algebra.dim, -1).transpose(2, 0, 1)
         self.matrix[:] = weights
         self._table = algebra.terms("table", self.dtype)
-        self._products = np.hstack(algebra.table).astype(self.dtype)
+        self._products = np.hstack(list(algebra.table)).astype(self.dtype)
 
     def summarize(self, states: np.ndarray) -> np.ndarray:
         cues, neurons, dim = states.shape
