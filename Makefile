@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 # numba notices an edit to a kernel's own file only, not to the kernels that it calls.
-export NUMBA_CACHE_DIR := $(CURDIR)/.numba_cache/$(firstword $(shell cat learning/*.py | cksum))
+export NUMBA_CACHE_DIR := $(CURDIR)/.numba_cache/$(firstword $(shell cat learning/*.py learning/*/*.py | cksum))
 
 .PHONY: demo test conformance lint bench lock
 
@@ -37,6 +37,6 @@ lock:
 	@$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.lock -e .
 	@touch $@
 
-.venv/peers: .venv/installed
+.venv/peers: .venv/installed benchmarks/peers.txt
 	@$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.lock -r benchmarks/peers.txt
 	@touch $@

@@ -6,7 +6,16 @@ import sys
 
 from learning.runtime import CORES
 
-NAMES = "engine", "dense", "bipolar", "projection", "memory", "exact", "interfaces"
+NAMES = (
+    "engine",
+    "dense",
+    "bipolar",
+    "projection",
+    "multiplicative",
+    "memory",
+    "exact",
+    "interfaces",
+)
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"there is no benchmark {min(unknown)!r}; choose from {', '.join(NAMES)}")

@@ -6,11 +6,17 @@ from learning.certificate import Certificate, Condition
 from learning.dynamics import Run
 from learning.encodings import Encoding
 from learning.errors import CapacityError, LearningError
+from learning.multiplicative.classes import Classes
+from learning.multiplicative.codes import Code
+from learning.multiplicative.expansions import configuration_expansion, orthogonal_expansion
+from learning.multiplicative.network import MultiplicativeNetwork
+from learning.multiplicative.state_sets import StateSet
 from learning.network import HopfieldNetwork, make_hermitian
 from learning.recaller import Outcome, Recaller
 from learning.settlers import BankRule
 from learning.transitions import TransitionGraph
 from learning.verdict import Layout
+from learning.verdict.vectors import Columns
 
 __all__ = [
     "Activation",
@@ -18,14 +24,21 @@ __all__ = [
     "BankRule",
     "CapacityError",
     "Certificate",
+    "Classes",
+    "Code",
+    "Columns",
     "Condition",
     "Encoding",
     "HopfieldNetwork",
     "Layout",
     "LearningError",
+    "MultiplicativeNetwork",
     "Outcome",
     "Recaller",
     "Run",
+    "StateSet",
     "TransitionGraph",
+    "configuration_expansion",
     "make_hermitian",
+    "orthogonal_expansion",
 ]

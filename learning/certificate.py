@@ -11,6 +11,7 @@ from learning.dense import DenseWeights
 from learning.factored import FactoredWeights
 from learning.laws import AXIOMS, written
 from learning.memory import Memory
+from learning.multiplicative.terms import MultiplicativeTerms
 
 Guarantee = Literal["theorem", "layered", "none"]
 
@@ -86,7 +87,7 @@ def certify(memory: Memory, activation: Activation) -> Certificate:
         neurons, weights = np.arange(memory.neurons), memory.matrix
         # At each neuron's own scale, so that large weights elsewhere hide no fault.
         slack = np.abs(weights).max(axis=(1, 2)) * (1e-6 if memory.dtype == np.float32 else 1e-12)
-    elif isinstance(memory, FactoredWeights):
+    elif isinstance(memory, FactoredWeights | MultiplicativeTerms):
         neurons = np.linspace(0, memory.neurons - 1, min(memory.neurons, _SAMPLE)).astype(int)
         weights = memory.among(neurons)
         # Sums over patterns can cancel to nothing but rounding, which tie margins measure.

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from learning.activations import Activation
+from learning.errors import LearningError
 from learning.memory import Memory, threshold_energy
 from learning.runtime import shares, spread
 
@@ -82,16 +83,20 @@ class _Log:
 class Dynamics:
     memory: Memory
     activation: Activation
-    synchronous: bool
+    synchronous: bool = False
     #: The order of every sweep, the seed of random orders, or None for 0 to N - 1.
-    order: np.ndarray | int | None
-    max_sweeps: int
-    tolerance: float
+    order: np.ndarray | int | None = None
+    max_sweeps: int = 100
+    tolerance: float = 0
     #: Whether to look for repeated states; needless where the energy is proved to fall.
-    may_cycle: bool
-    keeps_trajectory: bool
+    may_cycle: bool = False
+    keeps_trajectory: bool = False
 
-    def run(self, cues: np.ndarray, thresholds: np.ndarray) -> Run:
+    def run(self, cues: np.ndarray, thresholds: np.ndarray | None = None) -> Run:
+        if self.synchronous and self.order is not None:
+            raise LearningError("synchronous mode updates all neurons at once; leave out the order")
+        if thresholds is None:
+            thresholds = np.empty((len(cues), 0, cues.shape[2]), cues.dtype)
         log = _Log(cues, self.keeps_trajectory)
 
         def settle(part: slice) -> None:

@@ -74,8 +74,14 @@ def _from_sphere(neurons: np.ndarray, group: int) -> np.ndarray:
     return neurons[..., 1 : 1 + group] * (group**0.5 / np.maximum(1 + neurons[..., :1], 1e-6))
 
 
+def _unchanged(values: np.ndarray, size: int) -> np.ndarray:
+    return values
+
+
 ENCODINGS = {
     "complex": Encoding("complex", 1, _to_phase, _from_phase),
     "quaternion": Encoding("quaternion", 3, _to_sphere, _from_sphere),
     "octonion": Encoding("octonion", 7, _to_sphere, _from_sphere),
+    # A value between the two stays so in a cue, as soft evidence.
+    "bipolar": Encoding("real", 1, _unchanged, _unchanged, "split_sign"),
 }

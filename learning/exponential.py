@@ -24,7 +24,10 @@ class ExponentialMemory:
 
     def summarize(self, states: np.ndarray) -> np.ndarray:
         sums = states.reshape(len(states), -1) @ self._duals.reshape(len(self._duals), -1).T
-        return sums.astype(np.float64) / self.neurons
+        overlaps = sums.astype(np.float64) / self.neurons
+        if self.dtype == np.float32:  # beta would turn its rounding into a tremor between rivals
+            _refine(overlaps, states, self._duals, 50 / self.beta + 1e-4)
+        return overlaps
 
     def fields(self, states: np.ndarray, summary: np.ndarray) -> np.ndarray:
         shares = self._shares(summary)
@@ -53,6 +56,19 @@ class ExponentialMemory:
         order = np.arange(self.neurons) if order is None else order
         _sweep(states, summary, order, self.patterns, self._duals, self.beta, choice)
         energy[:] = self.energy(states, summary)
+
+
+@kernel
+def _refine(overlaps: np.ndarray, states: np.ndarray, duals: np.ndarray, reach: float) -> None:
+    """Sum again, in float64, the overlaps that are within reach of each cue's largest."""
+    for cue in range(len(states)):
+        state, least = states[cue].ravel(), overlaps[cue].max() - reach
+        for mu in range(len(duals)):
+            if overlaps[cue, mu] >= least:
+                dual, total = duals[mu].ravel(), 0.0
+                for i in range(len(state)):
+                    total += np.float64(dual[i]) * state[i]
+                overlaps[cue, mu] = total / states.shape[1]
 
 
 @kernel

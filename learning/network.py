@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from learning.activations import SIGNS, Activation
 from learning.algebras import Algebra
-from learning.arguments import numbers, whole
+from learning.arguments import numbers, visiting_order, whole
 from learning.certificate import Certificate, certify
 from learning.dense import DenseWeights
 from learning.dynamics import Dynamics, Run
@@ -119,11 +119,9 @@ class HopfieldNetwork:
         like the cues, are added to the fields. A neuron of zeros in a cue has no vote.
         """
         exponential = isinstance(self._memory, ExponentialMemory)
-        visits = self._order(order, seed)
+        visits = visiting_order(order, seed, self.neurons)
         modes = {"asynchronous": False, "synchronous": True}
         synchronous = look_up("mode", mode, modes) if mode else exponential and visits is None
-        if synchronous and visits is not None:
-            raise LearningError("synchronous mode updates all neurons at once; leave out the order")
         if exponential and thresholds is not None:
             raise LearningError("the exponential rule takes no thresholds; leave them out")
         if not (isinstance(tolerance, Real) and tolerance >= 0):
@@ -141,7 +139,7 @@ class HopfieldNetwork:
             # In random order a state may come back, and still lead on to a fixed point.
             may_cycle=not (descends or isinstance(visits, int)),
             keeps_trajectory=trajectory,
-        ).run(states, self._thresholds(thresholds, states))
+        ).run(states, None if thresholds is None else self._thresholds(thresholds, states))
         return run[0] if alone else run
 
     def fields(self, state: ArrayLike) -> np.ndarray:
@@ -216,14 +214,6 @@ class HopfieldNetwork:
                 f"{_MAX_ROWS:,} real rows; ask for fields(state) instead"
             )
 
-    def _order(self, order: str | ArrayLike, seed: int) -> np.ndarray | int | None:
-        if isinstance(order, str):
-            return look_up("order", order, {"index": None, "random": whole("seed", seed)})
-        visits = numbers("neurons of the order", order)
-        if visits.ndim != 1 or not np.array_equal(np.sort(visits), np.arange(self.neurons)):
-            raise LearningError(f"the order must list each of 0 to {self.neurons - 1} once")
-        return visits.astype(np.int64)
-
     def _states(self, name: str, given: ArrayLike) -> tuple[np.ndarray, bool]:
         """The states as a batch, and whether one was given alone."""
         states = numbers(name, given, self._memory.dtype)
@@ -232,9 +222,7 @@ class HopfieldNetwork:
             raise _wrong_shape(name, states, self.algebra, shapes)
         return states.reshape(-1, *states.shape[-2:]), states.ndim == 2
 
-    def _thresholds(self, given: ArrayLike | None, states: np.ndarray) -> np.ndarray:
-        if given is None:
-            return np.empty((len(states), 0, self.algebra.dim), states.dtype)
+    def _thresholds(self, given: ArrayLike, states: np.ndarray) -> np.ndarray:
         thresholds, alone = self._states("thresholds", given)
         if not alone and len(thresholds) != len(states):
             raise LearningError(

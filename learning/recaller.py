@@ -105,23 +105,9 @@ class Recaller:
         )
 
     def _compare(self, cue: np.ndarray, known: np.ndarray, limit: int) -> _Case:
-        case = self._compare_known(cue, known, limit)
-        if case.verdict.status == "recalled" or len(self._layout.shape) == 1:
-            return case
-        # Pure black and pure white may be dead pixels or paint, so try again without them.
-        pixels = cue.reshape(-1, self._layout.channels)
-        blank = np.all(pixels == 0, axis=1) | np.all(pixels == 1, axis=1)
-        rest = known & ~blank.repeat(self._layout.channels)
-        if 0.25 <= np.count_nonzero(rest) / np.count_nonzero(known) < 1:
-            second = self._compare_known(cue, rest, limit)
-            if second.verdict.confidence > case.verdict.confidence:
-                return second
-        return case
-
-    def _compare_known(self, cue: np.ndarray, known: np.ndarray, limit: int) -> _Case:
         candidates, distances = nearest(self._rows, cue, known, max(limit, _SHORTLIST))
         shortlist = unit_values(self._rows[candidates[:_SHORTLIST]])
-        verdict = judge(cue, known, shortlist, self._layout)
+        verdict = judge(cue, known, shortlist, self._layout, len(self._rows))
         start = self._encoding.encode(_completed(cue, known, shortlist))
         return _Case(candidates, distances, verdict, start)
 

@@ -1,15 +1,17 @@
 """How a bank's patterns become a network under each rule, and how that network is run."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
+from learning import projection
 from learning.algebras import Algebra
 from learning.dynamics import Run
 from learning.encodings import Encoding
 from learning.errors import look_up
+from learning.factored import as_factor
 from learning.nearest import unit_values
 from learning.network import HopfieldNetwork
 
@@ -97,6 +99,37 @@ class Projection:
         return state
 
 
+class Multiplicative:
+    """The energy is |(I - Q)(s - m)|^2, so every pattern is a global minimum, of energy 0.
+
+    m is the mean pattern, and Q projects on the span of the patterns less m. That is the sum of a
+    multiplicative term for each direction outside the span, but those are never formed: the
+    couplings are Q without its diagonal, and the thresholds are (I - Q) m.
+    """
+
+    def __init__(self, rows: np.ndarray, encoding: Encoding) -> None:
+        patterns = encoded(rows, encoding)
+        neurons = patterns.shape[1]
+        # Differences from one pattern span the same, and are exact.
+        first = patterns[0, :, 0].copy()
+        patterns[..., 0] -= first
+        factor, _ = projection.orthonormal(Algebra.named("real"), as_factor(patterns), neurons)
+        basis = factor[:neurons, 0]
+        thresholds = first - basis @ (first @ basis)
+        self._thresholds = thresholds[:, None]
+        self._offset = neurons - np.sum(basis**2, dtype=float) + np.sum(thresholds**2, dtype=float)
+        self.network = HopfieldNetwork.learn(
+            basis.T[..., None] * neurons**0.5, "real", "split_sign", "hebbian", keep_patterns=False
+        )
+
+    def settle(self, starts: np.ndarray) -> Run:
+        run = self.network.recall(starts, MAX_SWEEPS, thresholds=self._thresholds)
+        return replace(run, energy=2 * run.energy + self._offset)
+
+    def turned(self, state: np.ndarray, facing: np.ndarray) -> np.ndarray:
+        return state
+
+
 def _projection_capacity(algebra: Algebra, neurons: int) -> int:
     # The solved form has solutions up to about N/2 patterns, but recalls reliably only to N/8.
     reliable = neurons if algebra.associative else max(1, neurons // 8)
@@ -121,4 +154,5 @@ BANK_RULES = {
     "exponential": BankRule(None),
     "projection": BankRule(Projection, _projection_capacity),
     "hebbian": BankRule(Hebbian),
+    "multiplicative": BankRule(Multiplicative, _projection_capacity),
 }

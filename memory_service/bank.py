@@ -8,8 +8,6 @@ from numbers import Integral
 from typing import Any
 from uuid import uuid4
 
-import numpy as np
-
 import storage
 from learning import CapacityError
 from learning.runtime import CORES
@@ -82,6 +80,11 @@ class Bank:
     def shape(self) -> tuple[int, ...] | None:
         """The working shape; None until it is given, or chosen by the first pattern."""
         return self._current_settings().public_shape
+
+    @property
+    def capacity(self) -> int | None:
+        """The most patterns that the rule takes; None if it sets no limit, or has no shape yet."""
+        return self._current_settings().capacity
 
     def to_json(self) -> dict[str, Any]:
         """The name, the settings and the count."""
@@ -184,7 +187,9 @@ class Bank:
 
     def page(self, after: str | None = None, limit: int = 100) -> list[tuple[str, Any]]:
         """Ids with their metadata, in order, from the first id past `after`."""
-        rows = self._page(checked_id(after) if after else "", limit)
+        if not isinstance(limit, Integral) or not 0 < int(limit) < 2**63:
+            raise InvalidInput(f"limit is {limit!r}; give a whole number from 1 up")
+        rows = self._page(checked_id(after) if after else "", int(limit))
         return [(id, metadata_value(text)) for id, text in rows]
 
     def _page(self, after: str, limit: int | None) -> list[tuple[str, str | None]]:
@@ -211,6 +216,9 @@ class Bank:
         """`recall` for a sequence or a stacked array of cues, on all cores."""
         if not isinstance(limit, Integral) or not 1 <= limit <= limits.CANDIDATES:
             raise InvalidInput(f"limit is {limit!r}; give a number from 1 to {limits.CANDIDATES}")
+        return self._recall(cues, masks, limit)
+
+    def _recall(self, cues: Iterable[Any], masks: Iterable[Any] | None, limit: int) -> list[Result]:
         with translated_errors(self.name):
             contents = self._current()
             items = as_batch("cues", cues, contents.kind)
@@ -236,9 +244,8 @@ class Bank:
     def _answer(self, contents: Contents, cues: Sequence[Cue], limit: int) -> list[Result]:
         if not len(contents):
             return [Result("unknown", 0.0, [], None, None, 0, [], None) for _ in cues]
-        scale, recaller = contents.learned()
-        values = np.stack([scale.to_unit(cue) for cue in cues])
-        outcomes = recaller.recall(values, np.stack([cue.known for cue in cues]), limit)
+        learned = contents.learned()
+        outcomes = learned.recall(cues, limit)
         winners = [
             contents.ids[outcome.candidates[0]] if outcome.verdict.status == "recalled" else None
             for outcome in outcomes
@@ -256,7 +263,7 @@ class Bank:
                 confidence=outcome.verdict.confidence,
                 candidates=list(map(Candidate, ids, similarities)),
                 original=_pattern(stored[id]) if id else None,
-                state=scale.from_unit(outcome.values, cue),
+                state=learned.scale.from_unit(outcome.values, cue),
                 sweeps=outcome.run.sweeps,
                 energy=outcome.run.energy.tolist(),
                 stopped=outcome.run.stopped,

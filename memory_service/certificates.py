@@ -1,7 +1,9 @@
 """A bank's certificate: that of its network, which patterns it holds, and how full it is."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from memory_service.contents import Contents
 #: seconds' work.
 _SETTLED, _SCANNED = 2**23, 2**33
 _FEWEST, _MOST = 16, 1000
+#: Python's own JSON reader refuses numbers of over 4,300 digits, so longer ones go as text.
+_LONGEST_NUMBER = 10**4000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,19 +24,33 @@ class BankCertificate(Certificate):
     """`fixed` says whether the network, started on each `checked` pattern, stays on it."""
 
     #: Every id, or in a large bank some that are evenly spread.
-    checked: tuple[str, ...]
+    checked: tuple[str, ...] = ()
     count: int
-    #: The most patterns that the rule takes; None if it refuses none.
-    capacity: int | None
+    #: The most patterns that the rule takes, or a code's number of words. None if there is no
+    #: limit, or the code's groups overlap.
+    capacity: int | None = field(repr=False)
     #: The share of the capacity that is used.
-    used: float | None
-    warnings: tuple[str, ...]
+    used: float | None = None
+    warnings: tuple[str, ...] = ()
+    of_code: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        fields = super().to_json()
+        if self.capacity and self.capacity > _LONGEST_NUMBER:
+            fields["capacity"] = str(Decimal(self.capacity))
+        return fields
 
     def _about_patterns(self) -> list[str]:
-        limit = (
-            f"{self.used:.0%} of the {self.capacity:,} that the rule takes" if self.capacity else ""
-        )
-        lines = [f"Patterns: {self.count:,} ({limit or 'the rule sets no limit'})"]
+        if self.of_code:
+            if self.capacity is None:
+                return ["Valid words: not counted, as groups overlap"]
+            if self.capacity < 10**40:
+                return [f"Valid words: {self.capacity:,}"]
+            return [f"Valid words: about 10^{math.log10(self.capacity):,.1f}"]
+        limit = "the rule sets no limit"
+        if self.capacity:
+            limit = f"{self.used:.0%} of the {self.capacity:,} that the rule takes"
+        lines = [f"Patterns: {self.count:,} ({limit})"]
         if self.checked:
             lines.append(f"Held by the network: {sum(self.fixed):,} of {len(self.fixed):,} checked")
         return lines + [f"Warning: {warning}" for warning in self.warnings]

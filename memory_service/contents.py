@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learning import Recaller
+from learning import Outcome, Recaller
 from memory_service import arrays
-from memory_service.kinds import Scale, kind_of
+from memory_service.kinds import Cue, Scale, kind_of
 from memory_service.settings import Settings
 from storage import Blob
 
@@ -17,6 +17,19 @@ from storage import Blob
 class Learned(NamedTuple):
     scale: Scale
     recaller: Recaller
+
+    def recall(self, cues: Sequence[Cue], limit: int) -> list[Outcome]:
+        values = np.stack([self.scale.to_unit(cue) for cue in cues])
+        outcomes = self.recaller.recall(values, np.stack([cue.known for cue in cues]), limit)
+        seconds = {
+            n: cue.second
+            for n, cue in enumerate(cues)
+            if cue.second and outcomes[n].verdict.status != "recalled"
+        }
+        if seconds:
+            for n, second in zip(seconds, self.recall([*seconds.values()], limit), strict=True):
+                outcomes[n] = max(outcomes[n], second, key=lambda one: one.verdict.confidence)
+        return outcomes
 
 
 class Contents:

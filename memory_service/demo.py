@@ -30,6 +30,7 @@ class Case(NamedTuple):
 class Trial(NamedTuple):
     encoding: str
     rule: str
+    cases: list[Case]
     results: list[Result]
     stranger: Result
     seconds: float
@@ -64,24 +65,41 @@ def damaged_photos() -> list[Case]:
     ]
 
 
-def run(cases: list[Case], database: Path) -> list[Trial]:
-    trials = []
+def two_valued(pixels: np.ndarray) -> np.ndarray:
+    grey = pixels.mean(axis=2)
+    return (grey > np.median(grey)) * np.uint8(255)
+
+
+def with_flipped_bits(case: Case, seed: int) -> Case:
+    original = two_valued(case.original)
+    flipped = np.random.default_rng(seed).random(original.shape) < 0.2
+    return Case(
+        case.name, "20% of bits flipped", original, np.where(flipped, ~original, original), None
+    )
+
+
+def run(database: Path) -> list[Trial]:
+    cases, stranger = damaged_photos(), photo(_STRANGER)
+    bits = [with_flipped_bits(case, seed) for seed, case in enumerate(cases)]
     with Store(database) as store:
-        for rule in RULES:
-            for encoding in ENCODINGS:
-                name = f"demo-{encoding}-{rule}"
-                with suppress(NotFound):
-                    store.delete_bank(name)
-                bank = store.create_bank(name, "image", encoding=encoding, rule=rule)
-                bank.add([case.original for case in cases], ids=[case.name for case in cases])
-                stranger = bank.recall(photo(_STRANGER))  # first, so that learning is not timed
-                start = time.perf_counter()
-                results = bank.recall_many([c.cue for c in cases], [c.mask for c in cases])
-                trials.append(Trial(encoding, rule, results, stranger, time.perf_counter() - start))
-    return trials
+        trials = [_try(store, e, rule, cases, stranger) for rule in RULES for e in ENCODINGS]
+        return [*trials, _try(store, "bipolar", "multiplicative", bits, two_valued(stranger))]
 
 
-def summary(cases: list[Case], trial: Trial) -> list[str]:
+def _try(store: Store, encoding: str, rule: str, cases: list[Case], stranger: np.ndarray) -> Trial:
+    name = f"demo-{encoding}-{rule}"
+    with suppress(NotFound):
+        store.delete_bank(name)
+    bank = store.create_bank(name, "image", encoding=encoding, rule=rule)
+    bank.add([case.original for case in cases], ids=[case.name for case in cases])
+    answer = bank.recall(stranger)  # first, so that learning is not timed
+    start = time.perf_counter()
+    results = bank.recall_many([case.cue for case in cases], [case.mask for case in cases])
+    return Trial(encoding, rule, cases, results, answer, time.perf_counter() - start)
+
+
+def summary(trial: Trial) -> list[str]:
+    cases = trial.cases
     pairs = list(zip(cases, trial.results, strict=True))
     exact = sum(r.pattern is not None and np.array_equal(r.pattern, c.original) for c, r in pairs)
     return [
@@ -96,19 +114,22 @@ def summary(cases: list[Case], trial: Trial) -> list[str]:
     ]
 
 
-def sheet(cases: list[Case], trials: list[Trial]) -> Image.Image:
-    """A column for each photo: the original, the cue, and each projection network's state."""
+def sheet(trials: list[Trial]) -> Image.Image:
+    """A column for each photo: the original, the cue, and the state of each network of weights."""
+    cases = trials[0].cases
     rows = {
         "original": [(case.original, case.name.replace("_", " ")) for case in cases],
         "cue": [(case.cue, case.damage) for case in cases],
     }
-    for trial in (trial for trial in trials if trial.rule == "projection"):
+    for trial in (trial for trial in trials if trial.rule != "exponential"):
+        if trial.cases is not cases:
+            rows["black and\nwhite cue"] = [(case.cue, case.damage) for case in trial.cases]
         rows[f"{trial.encoding}\nnetwork's\nstate"] = [
             (
                 result.state,
                 f"{result.status}, {_decibels(_psnr(result.state, case.original), ' dB')}",
             )
-            for case, result in zip(cases, trial.results, strict=True)
+            for case, result in zip(trial.cases, trial.results, strict=True)
             if result.state is not None
         ]
     left, top, across, down = 96, 10, SIDE + 10, SIDE + 26

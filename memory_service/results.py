@@ -68,6 +68,7 @@ class Result:
     #: At the start, and after each sweep.
     energy: list[float] = field(repr=False)
     stopped: Stop | None
+    of_code: bool = field(default=False, repr=False)
 
     @property
     def id(self) -> str | None:
@@ -82,11 +83,11 @@ class Result:
         return self.original.metadata if self.original else None
 
     def to_json(self, include: tuple[str, ...] = ()) -> dict[str, Any]:
-        """The fields as plain values. Vectors come with their arrays; images only as included."""
+        """The fields as plain values. An image's arrays come only if they are included."""
         names = "status", "id", "metadata", "confidence", "sweeps", "energy", "stopped"
         fields = {name: getattr(self, name) for name in names}
         fields["candidates"] = [candidate._asdict() for candidate in self.candidates]
-        is_image = self.state is not None and self.state.ndim > 1
+        is_image = self.state is not None and self.state.ndim > 1 and not self.of_code
         for name in "pattern", "state":
             array = getattr(self, name) if name in include or not is_image else None
             fields[name] = None if array is None else array.tolist()

@@ -2,16 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
 from learning import Algebra, BankRule, Encoding, LearningError
 from memory_service import limits
+from memory_service.constraints import Constraint, checked
 from memory_service.errors import InvalidInput, TooLarge
 from memory_service.labels import checked_id, first_repeat
 
-KINDS = "image", "vector"
+#: For each kind of bank, how many axes its shape may have.
+_SHAPES = {
+    "image": ((2, 3), "(height, width) or (height, width, channels)"),
+    "vector": ((1,), "(length,)"),
+    "code": ((1, 2), "(bits,) or (rows, columns)"),
+}
 
 
 @dataclass(frozen=True)
@@ -24,27 +30,45 @@ class Settings:
     #: the channels.
     shape: tuple[int, ...] | None
     columns: tuple[str, ...] | None
+    constraints: list[Constraint] | None = None
 
     @classmethod
     def chosen(
         cls,
         kind: str,
-        rule: str,
+        rule: str | None,
         encoding: str | None,
         shape: int | Sequence[int] | None,
         columns: Sequence[str] | None,
+        constraints: Any = None,
     ) -> "Settings":
         """Settings from a user's options, checked."""
-        if kind not in KINDS:
-            raise InvalidInput(f"there is no kind {kind!r}; choose one of {', '.join(KINDS)}")
+        if kind not in list(_SHAPES):
+            raise InvalidInput(f"there is no kind {kind!r}; choose one of {', '.join(_SHAPES)}")
+        two_valued = kind == "code" or encoding == "bipolar"
+        rule = rule or ("multiplicative" if two_valued else "exponential")
         try:
             BankRule.named(rule)
             if encoding is not None:
                 Encoding.named(encoding)
         except LearningError as error:
             raise InvalidInput(str(error)) from None
+        if rule == "multiplicative":
+            encoding = encoding or "bipolar"
+        if (rule == "multiplicative") != (encoding == "bipolar") or (
+            two_valued and rule != "multiplicative"
+        ):
+            raise InvalidInput(
+                f"the {rule} rule and the {encoding or 'default'} encoding do not suit {kind}s; "
+                "use multiplicative and bipolar together, and always for a code"
+            )
         names = None if columns is None else _checked_columns(kind, columns)
         sizes = None if shape is None else _checked_shape(kind, shape)
+        if kind == "code":
+            constraints, sizes = checked(constraints, sizes)
+            return cls(kind, rule, encoding, sizes, None, constraints)
+        if constraints is not None:
+            raise InvalidInput(f"{kind}s have no constraints; leave them out, or make a code bank")
         if names and sizes not in (None, (len(names),)):
             raise InvalidInput(
                 f"shape {shape} does not fit {len(names)} columns; give only the columns"
@@ -57,15 +81,17 @@ class Settings:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Settings":
         shape, columns = (saved[key] and tuple(saved[key]) for key in ("shape", "columns"))
-        return cls(saved["kind"], saved["rule"], saved["encoding"], shape, columns)
+        return cls(
+            saved["kind"], saved["rule"], saved["encoding"], shape, columns, saved["constraints"]
+        )
 
     def to_json(self) -> dict[str, Any]:
-        return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(self).items()}
+        return {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self).items()}
 
     @property
     def fixed(self) -> bool:
         """Whether the first pattern has nothing left to choose."""
-        return self.shape is not None and len(self.shape) != 2
+        return self.shape is not None and (self.kind != "image" or len(self.shape) == 3)
 
     @property
     def channels(self) -> int:
@@ -81,7 +107,7 @@ class Settings:
         channels = shape[2] if len(shape) == 3 else 1
         default = "complex" if channels == 1 else "quaternion" if channels <= 3 else "octonion"
         shape = _checked_shape(self.kind, shape)
-        return Settings(self.kind, self.rule, self.encoding or default, shape, self.columns)
+        return replace(self, encoding=self.encoding or default, shape=shape)
 
     @property
     def algebra(self) -> Algebra:
@@ -102,8 +128,8 @@ class Settings:
 def _checked_shape(kind: str, shape: Any) -> tuple[int, ...]:
     sizes: tuple[Any, ...] = tuple(shape) if isinstance(shape, Sequence) else (shape,)
     positive = all(isinstance(size, Integral) and int(size) > 0 for size in sizes)
-    if not positive or len(sizes) not in ((2, 3) if kind == "image" else (1,)):
-        form = "(height, width) or (height, width, channels)" if kind == "image" else "(length,)"
+    axes, form = _SHAPES[kind]
+    if not positive or len(sizes) not in axes:
         raise InvalidInput(f"shape {shape!r:.60} does not suit {kind}s; give {form}, each above 0")
     sizes = tuple(map(int, sizes))
     if math.prod(sizes) > limits.WORKING_VALUES:

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import storage
 from memory_service.bank import Bank, translated_errors
+from memory_service.code_bank import CodeBank
 from memory_service.errors import AlreadyExists, NotFound
 from memory_service.labels import checked_name
 from memory_service.settings import Settings
@@ -40,15 +41,17 @@ class Store:
         *,
         shape: int | Sequence[int] | None = None,
         encoding: str | None = None,
-        rule: str = "exponential",
+        rule: str | None = None,
         columns: Sequence[str] | None = None,
+        constraints: Any = None,
     ) -> Bank:
-        """Create an empty bank of "image"s or "vector"s.
+        """Create an empty bank of "image"s or "vector"s, or a "code" given by `constraints`.
 
         What is left out of `shape` (the size at which patterns are compared) and `encoding` is
         chosen by the first pattern. With `columns`, a vector may be a mapping keyed by them.
+        The rule is "exponential" unless given, or "multiplicative" for a code.
         """
-        settings = Settings.chosen(kind, rule, encoding, shape, columns)
+        settings = Settings.chosen(kind, rule, encoding, shape, columns, constraints)
         try:
             with translated_errors():
                 return self._opened(
@@ -83,5 +86,6 @@ class Store:
     def _opened(self, record: storage.BankRecord) -> Bank:
         bank = self._banks.get(record.name)
         if bank is None or bank.uuid != record.uuid:
-            bank = self._banks[record.name] = Bank(self._database, record)
+            opened = CodeBank if record.settings["kind"] == "code" else Bank
+            bank = self._banks[record.name] = opened(self._database, record)
         return bank

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from memory_service import arrays, images
 from memory_service.errors import Unusable
 
 TEXT_SUFFIXES = ".csv", ".tsv"
-_ID_HEADINGS = "id", "name", ""
+_ID_HEADINGS = "id", "name"
 _MISSING = "", "na", "n/a", "null"
 
 
@@ -44,12 +45,12 @@ def _parsed(text: str) -> Table:
     def is_text(cell: str) -> bool:
         return _number(cell, commas) is None and _number(cell, False) is None
 
-    top, first = next(iter(rows.items()))
-    header = rows.pop(top) if any(map(is_text, first[1:] or first)) or _is_index(first) else None
+    top = next(iter(rows))
+    header = rows.pop(top) if _is_header(top, rows, is_text) else None
     if not rows:
         raise Unusable("has a header but no rows of numbers; give one vector to a row")
     headings = [heading.lower() for heading in header or []]
-    place = next((headings.index(name) for name in ("id", "name") if name in headings), None)
+    place = next((headings.index(name) for name in _ID_HEADINGS if name in headings), None)
     if place is None and (headings[:1] == [""] or all(is_text(row[0]) for row in rows.values())):
         place = 0
     ids = None if place is None else [row.pop(place) for row in rows.values()]
@@ -91,9 +92,25 @@ def _cells(text: str) -> tuple[str, dict[int, list[str]]]:
     return delimiter, rows
 
 
-def _is_index(row: list[str]) -> bool:
-    """Whether a row is the header of unnamed columns: 0, 1, 2 and so on, after that of the ids."""
-    return row[0].lower() in _ID_HEADINGS and row[1:] == [str(n) for n in range(len(row) - 1)]
+def _is_header(top: int, rows: dict[int, list[str]], is_text: Callable[[str], bool]) -> bool:
+    """Columns may be named by numbers, such as wavelengths, if one is named as the ids."""
+    first = rows[top]
+    counting = [str(n) for n in range(len(first))]  # how pandas names them
+    if {cell.lower() for cell in first} & {*_ID_HEADINGS} or first == ["", *counting[:-1]]:
+        return True
+    if first == counting and len(first) > 2 and len(rows) > 1:
+        if not all(cell.lstrip("-").isdigit() for row in rows.values() for cell in row):
+            return True
+        raise Unusable(
+            f"has 0, 1, 2 and so on along line {top}, which may be a header or a vector; "
+            "put a header of names at the top"
+        )
+    texts = [is_text(cell) for cell in first[1:] or first if cell]
+    if any(texts) and not all(texts) and not is_text(first[0]) and first[0]:
+        raise Unusable(
+            f"has both numbers and text on line {top}; give only numbers, or a header of names"
+        )
+    return any(texts)
 
 
 def _number(cell: str, decimal_commas: bool) -> float | None:

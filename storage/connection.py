@@ -119,6 +119,8 @@ _CURES = {
 
 
 def _file(location: str | os.PathLike[str]) -> Path:
+    if not isinstance(location, str | os.PathLike):
+        raise DatabaseError(f"{location!r:.60} names no database; give the path of a file")
     if isinstance(location, str) and "://" in location:
         scheme = location.split("://")[0]  # the rest may hold a password
         if scheme not in ("sqlite", "sqlite+pysqlite"):

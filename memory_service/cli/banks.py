@@ -16,11 +16,15 @@ _FIELDS = "name", "kind", "count", "shape", "encoding", "rule"
 @app.command()
 def create(
     name: options.BankName,
-    kind: options.Kind = "image",
+    kind: options.Kind = None,
     rule: options.Rule = None,
     encoding: options.Encoding = None,
     shape: options.Shape = None,
     columns: Annotated[str | None, typer.Option(help="Names for a vector's values: a,b,c.")] = None,
+    constraint: Annotated[
+        list[str] | None,
+        typer.Option(help='For a code, such as "exactly 2 of 5". Give it once for each.'),
+    ] = None,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Create an empty bank."""
@@ -29,10 +33,11 @@ def create(
     with Store(db) as store:
         bank = store.create_bank(
             name,
-            kind or "image",
+            kind or ("code" if constraint else "image"),
             shape=options.parsed_shape(shape),
             encoding=encoding,
-            rule=rule or "exponential",
+            rule=rule,
+            constraints=constraint or None,
             columns=None if columns is None else [column.strip() for column in columns.split(",")],
         )
         say(f"Created the {bank.kind} bank {bank.name!r}.")
@@ -70,6 +75,8 @@ def show(
         say(f"{field:9} {_shown(described[field])}")
     if described["columns"]:
         say(f"{'columns':9} {', '.join(described['columns'])}")
+    for constraint in described["constraints"] or ():
+        say(f"{'obeys':9} {' '.join(f'{key} {value}' for key, value in constraint.items()):.200}")
     for line in str(certificate).splitlines():
         say(line)
 

@@ -18,14 +18,13 @@ def demo(
     from memory_service import demo
 
     out.mkdir(parents=True, exist_ok=True)
-    cases = demo.damaged_photos()
-    trials = demo.run(cases, out / "demo.db")
+    trials = demo.run(out / "demo.db")
     say("")
     say_table(
         ["network", "rule", "recalled", "stranger", "cue dB", "state dB", "sweeps", "ms"],
-        (demo.summary(cases, trial) for trial in trials),
+        map(demo.summary, trials),
     )
-    demo.sheet(cases, trials).save(out / "recall.png")
+    demo.sheet(trials).save(out / "recall.png")
     say("")
     say("recalled: originals given back bit for bit. stranger: the answer to a photo never stored.")
     say("dB: median PSNR against the original, of the cues and of the networks' settled states.")

@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 _IMAGE_SUFFIXES = {suffix for suffixes in images.SUFFIXES.values() for suffix in suffixes}
 _SUFFIXES = {"image": {*_IMAGE_SUFFIXES, ".npy"}, "vector": {*tables.TEXT_SUFFIXES, ".npy"}}
+_SUFFIXES["code"] = _SUFFIXES["vector"]
 #: Images are taken in batches of at most this many files, or bytes.
 _BATCH_FILES, _BATCH_BYTES = 1000, 2**28
 
@@ -59,8 +60,10 @@ class Inputs:
                 continue  # reported when its turn comes
         return None
 
-    def batches(self, columns: Sequence[str] | None) -> Iterator[list[Item]]:
-        return self._images() if self.kind == "image" else self._vectors(columns)
+    def batches(
+        self, columns: Sequence[str] | None, shape: tuple[int, ...] | None
+    ) -> Iterator[list[Item]]:
+        return self._images() if self.kind == "image" else self._vectors(columns, shape)
 
     def without_failures(
         self, items: list[Item], call: Callable[[list[Item]], T]
@@ -88,7 +91,9 @@ class Inputs:
         if batch:
             yield batch
 
-    def _vectors(self, columns: Sequence[str] | None) -> Iterator[list[Item]]:
+    def _vectors(
+        self, columns: Sequence[str] | None, shape: tuple[int, ...] | None
+    ) -> Iterator[list[Item]]:
         """One batch for each file."""
         for file in self.files:
             try:
@@ -96,7 +101,7 @@ class Inputs:
             except InvalidInput as error:
                 self.fail(str(error))
                 continue
-            if table.values.ndim == 1:
+            if table.values.ndim == 1 or table.values.shape == shape:  # a code's grid is one cue
                 yield [Item(file, file.name, str(file.path), table.values)]
                 continue
             rows: list[Any] = list(table.values)

@@ -16,10 +16,13 @@ BankName = Annotated[str, Argument(metavar="BANK", help="The bank's name.")]
 Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Files or folders.")]
 Db = Annotated[str, Option("--db", envvar="MEMORY_SERVICE_DB", help="The database file.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
-Kind = Annotated[str | None, Option(help="image or vector.")]
-Rule = Annotated[str | None, Option(help="exponential (the default), projection or hebbian.")]
+Kind = Annotated[str | None, Option(help="image or vector; for `bank create`, also code.")]
+Rule = Annotated[
+    str | None, Option(help="exponential (the default), projection, hebbian or multiplicative.")
+]
 Encoding = Annotated[
-    str | None, Option(help="complex, quaternion or octonion. By default it suits the channels.")
+    str | None,
+    Option(help="complex, quaternion, octonion or bipolar. By default it suits the bank."),
 ]
 Shape = Annotated[
     str | None, Option(help="The size at which patterns are compared, such as 256x256 or 64x64x3.")

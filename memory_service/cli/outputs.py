@@ -1,13 +1,13 @@
 """Writing recalled originals to a folder, under the names of their cues."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from memory_service import arrays, images
 from memory_service.cli.inputs import File, Inputs, Item
-from memory_service.results import Pattern, Result
+from memory_service.results import Pattern
 
 
 class Outputs:
@@ -17,15 +17,17 @@ class Outputs:
         read = [*also_read, *(file.path for file in inputs.files)]
         self._taken = {_identity(path): "an input" for path in read if path.exists()}
 
-    def write(self, items: Sequence[Item], results: Sequence[Result]) -> None:
+    def write(self, items: Sequence[Item], originals: Mapping[int, Pattern]) -> None:
+        """`originals` has those that were recalled, by the `id()` of their items."""
         if self._inputs.kind == "image":
-            for item, result in zip(items, results, strict=True):
-                if result.original:
-                    self._save(item.file, *_image_file(result.original))
-        elif (found := next((r.original for r in results if r.original), None)) is not None:
+            for item in items:
+                if original := originals.get(id(item)):
+                    self._save(item.file, *_image_file(original))
+        elif originals:
             # A batch is one table, whose rows keep their places.
-            blank = np.full(found.values.shape, np.nan)
-            rows = np.stack([r.original.values if r.original else blank for r in results])
+            blank = np.full(next(iter(originals.values())).values.shape, np.nan)
+            found = (originals.get(id(item)) for item in items)
+            rows = np.stack([original.values if original else blank for original in found])
             alone = items[0].label == str(items[0].file.path)
             self._save(items[0].file, ".npy", arrays.to_npy(rows[0] if alone else rows))
 

@@ -35,7 +35,7 @@ def recall(
         bank = store.bank(name)
         inputs = Inputs(paths, bank.kind)
         outputs = out and Outputs(out, inputs, also_read=[mask] if mask else [])
-        for batch in inputs.batches(bank.columns):
+        for batch in inputs.batches(bank.columns, bank.shape):
             items, results = inputs.without_failures(
                 batch, lambda items: bank.recall_many([i.value for i in items], [mask] * len(items))
             )
@@ -45,7 +45,8 @@ def recall(
                 else:
                     say(f"{item.label}: {_in_words(result)}")
             if outputs:
-                outputs.write(items, results)
+                pairs = zip(items, results, strict=True)
+                outputs.write(batch, {id(item): r.original for item, r in pairs if r.original})
     raise typer.Exit(1 if inputs.failures else 0)
 
 
@@ -53,6 +54,6 @@ def _in_words(result: "Result") -> str:
     if result.status == "recalled":
         return f"recalled {result.id} (confidence {result.confidence:.2f})"
     if not result.candidates:
-        return "unknown (the bank is empty)"
+        return f"unknown ({'no valid word was found' if result.of_code else 'the bank is empty'})"
     shown = result.candidates[: 2 if result.status == "ambiguous" else 1]
     return f"{result.status} (nearest: {', '.join(candidate.id for candidate in shown)})"

@@ -32,7 +32,7 @@ def store(
     from memory_service.store import Store
 
     sizes = options.parsed_shape(shape)
-    Settings.chosen(kind or "image", rule or "exponential", encoding, None, None)
+    Settings.chosen(kind or "image", rule, encoding, None, None)
     with Store(db) as banks:
         created = False
         try:
@@ -45,7 +45,7 @@ def store(
                     inputs.kind,
                     shape=sizes,
                     encoding=encoding,
-                    rule=rule or "exponential",
+                    rule=rule,
                     columns=inputs.header(),
                 )
                 created = True
@@ -74,9 +74,9 @@ def _check_agreement(bank: "Bank", **asked: object) -> None:
 
 def _add(bank: "Bank", inputs: "Inputs") -> None:
     sources: dict[str, str] = {}
-    stored = 0
+    stored, before = 0, len(bank)
     try:
-        for batch in inputs.batches(bank.columns):
+        for batch in inputs.batches(bank.columns, bank.shape):
             fresh = []
             for item in batch:
                 if item.id in sources:
@@ -93,4 +93,7 @@ def _add(bank: "Bank", inputs: "Inputs") -> None:
             stored += len(ids)
     finally:
         if stored:
-            say(f"Stored {counted(stored, bank.kind)} in {bank.name!r}, which holds {len(bank):,}.")
+            count = len(bank)
+            say(f"Stored {counted(stored, bank.kind)} in {bank.name!r}, which holds {count:,}.")
+            if (replaced := before + stored - count) > 0:
+                say(f"{replaced:,} of them replaced what was stored under the same id.")

@@ -66,8 +66,8 @@ async def _receive(request: Request) -> Received:
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type != _MULTIPART:
         data = await request.body()
-        # `curl -d` calls JSON a form, and no image or npy file starts with a brace.
-        return Received(media_type == JSON or data.startswith(b"{"), data)
+        # `curl -d` calls JSON a form, and no image or npy file starts with a bracket.
+        return Received(media_type == JSON or data.startswith((b"{", b"[")), data)
     parts = []
     async with request.form(max_files=limits.FILES_A_REQUEST) as form:
         for field, file in form.multi_items():

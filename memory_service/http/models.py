@@ -22,8 +22,9 @@ class NewBank(Body):
     kind: str = "image"
     shape: list[int] | int | None = None
     encoding: str | None = None
-    rule: str = "exponential"
+    rule: str | None = None
     columns: list[str] | None = None
+    constraints: list[Any] | dict[str, Any] | str | None = None
 
 
 class NewPattern(Body):
@@ -40,13 +41,14 @@ class NewPatterns(Body):
 
 
 class Cue(Body):
-    values: Values
+    #: For a code bank, also a word such as "01?01".
+    values: Values | str
     mask: list[Any] | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _bare_values(cls, given: Any) -> Any:
-        return {"values": given} if isinstance(given, list) else given
+        return {"values": given} if isinstance(given, list | str) else given
 
 
 class Cues(Body):
@@ -61,6 +63,7 @@ class Bank(BaseModel):
     encoding: str | None
     rule: str
     columns: list[str] | None
+    constraints: list[dict[str, Any]] | None
 
 
 class Banks(BaseModel):
@@ -75,9 +78,10 @@ class Certificate(BaseModel):
     checked: list[str]
     fixed: list[bool]
     count: int
-    capacity: int | None
+    capacity: int | str | None
     used: float | None
     warnings: list[str]
+    of_code: bool
 
 
 class Id(BaseModel):

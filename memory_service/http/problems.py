@@ -47,7 +47,11 @@ async def _of_validation(request: Request, error: RequestValidationError) -> Res
     """Names the field, without echoing the input as the default handler does."""
     first = error.errors()[0]
     # Alternatives of a union appear in the location as their types, such as "list[any]".
-    path = [str(part) for part in first["loc"] if "[" not in str(part) and part != "query"]
+    path = [
+        str(part)
+        for part in first["loc"]
+        if "[" not in str(part) and part not in ("query", "str", "int")
+    ]
     field = ".".join(path)[:200] or "the body"
     messages = {"extra_forbidden": "there is no such field", "missing": "it is required"}
     reason = messages.get(first["type"], first["msg"][0].lower() + first["msg"][1:])

@@ -1,5 +1,6 @@
 """What differs between the kinds of bank."""
 
+from memory_service.kinds.bits import BitImageKind, BitVectorKind
 from memory_service.kinds.image import ImageKind
 from memory_service.kinds.kind import Cue, Given, Kind, Scale
 from memory_service.kinds.vector import VectorKind
@@ -7,8 +8,10 @@ from memory_service.settings import Settings
 
 __all__ = ["Cue", "Given", "Kind", "Scale", "kind_of"]
 
-_KINDS: dict[str, type[Kind]] = {"image": ImageKind, "vector": VectorKind}
+_KINDS: dict[str, type[Kind]] = {"image": ImageKind, "vector": VectorKind, "code": VectorKind}
+_BIT_KINDS: dict[str, type[Kind]] = {**_KINDS, "image": BitImageKind, "vector": BitVectorKind}
 
 
 def kind_of(settings: Settings) -> Kind:
-    return _KINDS[settings.kind](settings)
+    kinds = _BIT_KINDS if settings.rule == "multiplicative" else _KINDS
+    return kinds[settings.kind](settings)

@@ -1,5 +1,6 @@
 """Image banks: any size and mode is stretched to the working shape."""
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from memory_service.kinds.kind import Cue, Given, Kind, Scale, read
 _DEFAULT_SIDE = 128
 #: More channels than any sensor has: such an array is a stack, or has its channels first.
 _MOST_CHANNELS = 512
+#: How near black or white paint stays through JPEG.
+_BLANK = 0.02
 
 
 class ImageKind(Kind):
@@ -66,8 +69,25 @@ class ImageKind(Kind):
         if np.abs(unit.clip(-100, 100)).mean() > 2:
             raise _out_of_range(values)
         known = None if known is None else np.atleast_3d(known)
-        unit, known = pixels.conformed(unit.clip(-2, 3), known, self._shape)
-        return Cue(unit.ravel(), known.ravel(), values.dtype)
+        cue = self._conformed(unit.clip(-2, 3, out=unit), known, values.dtype)
+        # Black and white may be dead pixels or paint. Found before stretching would blur them.
+        colours = unit[..., :3] if unit.shape[2] == 4 else unit
+        lightest, darkest = (
+            reduce(f, colours.transpose(2, 0, 1)) for f in (np.maximum, np.minimum)
+        )
+        rest = ((lightest > _BLANK) & (darkest < 1 - _BLANK))[..., None]
+        rest = rest if known is None else rest & known
+        if 0.25 <= rest.mean() / (1 if known is None else known.mean()) < 0.995:
+            return cue._replace(second=self._conformed(unit, rest, values.dtype))
+        return cue
+
+    def _conformed(self, unit: np.ndarray, known: np.ndarray | None, dtype: np.dtype) -> Cue:
+        values, trusted = pixels.conformed(unit, known, self._shape)
+        if values is not unit or dtype.kind == "f":
+            # Rounded as a stored copy is, so that an exact copy differs from it by nothing.
+            inside = (values >= 0) & (values <= 1)
+            values = np.where(inside, pixels.to_unit(pixels.compact(values, dtype)), values)
+        return Cue(values.ravel(), trusted.ravel(), dtype)
 
     def _mask(self, mask: Given, cue: np.ndarray) -> np.ndarray:
         trusted = np.nan_to_num(mask.values) != 0

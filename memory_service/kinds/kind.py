@@ -30,6 +30,8 @@ class Cue(NamedTuple):
     values: np.ndarray
     known: np.ndarray
     dtype: np.dtype
+    #: Another reading, to try if this one is not recalled.
+    second: "Cue | None" = None
 
 
 class Scale(Protocol):

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from learning import Layout
+from learning import Columns, Layout
 from memory_service.errors import Unusable
 from memory_service.kinds.kind import Cue, Given, Kind, Scale, read
 
 #: Fewer patterns than this say little about the range of any one column.
 _FEW = 8
+#: A range of this many quartile ranges comes of outliers, such as a fill value.
+_WILD = 1000
 
 
 class VectorKind(Kind):
@@ -68,7 +70,11 @@ class _ColumnScale:
     def __init__(self, working: np.ndarray) -> None:
         # All is done on sixteenths, so that the range of the largest floats does not overflow.
         low, high = (np.float64(1 / 16) * bound(working, axis=0) for bound in (np.min, np.max))
-        low, high = _widened(low, high, len(working))
+        sample = working[:: -(-len(working) // 256)] * np.float64(1 / 16)
+        lower, middle, upper = np.quantile(sample, [0.25, 0.5, 0.75], axis=0)
+        self._wild = np.flatnonzero((upper > lower) & ((high - low) / _WILD > upper - lower))
+        self._middle, self._knee = middle[self._wild], 4 * (upper - lower)[self._wild]
+        low, high = _widened(self._tamed(low), self._tamed(high), len(working))
         step = 2.0 ** np.floor(np.log2(np.maximum((high - low) / 8, 1e-305)))
         self._low = np.floor(low / step) * step
         self._span = np.maximum(np.ceil(high / step) * step - self._low, step)
@@ -76,13 +82,18 @@ class _ColumnScale:
         self.rows = np.empty(working.shape, np.float32)
         for start in range(0, len(working), 1024):
             self.rows[start : start + 1024] = self._unit(working[start : start + 1024])
-        length = working.shape[1]
-        backgrounds = np.stack([np.full(length, 0.5, np.float32), self._unit(np.zeros(length))])
-        self.layout = Layout((length,), backgrounds)
+        self.layout = Layout(working.shape[1:], Columns(self._low, self._span))
+
+    def _tamed(self, values: np.ndarray) -> np.ndarray:
+        """Draw outliers in, which would leave the other values no room in a column's range."""
+        with np.errstate(over="ignore"):
+            far = ((values[..., self._wild] - self._middle) / self._knee).clip(-1e300, 1e300)
+        values[..., self._wild] = self._middle + self._knee * np.arcsinh(far)
+        return values
 
     def _unit(self, values: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):
-            unit = (values * np.float64(1 / 16) - self._low) / self._span
+            unit = (self._tamed(values * np.float64(1 / 16)) - self._low) / self._span
         return unit.clip(-2, 3).astype(np.float32)
 
     def to_unit(self, cue: Cue) -> np.ndarray:
@@ -90,7 +101,11 @@ class _ColumnScale:
 
     def from_unit(self, unit: np.ndarray, cue: Cue) -> np.ndarray:
         largest = np.finfo(np.float64).max / 16
-        return 16 * (unit * self._span + self._low).clip(-largest, largest)
+        values = unit * self._span + self._low
+        with np.errstate(over="ignore"):
+            far = np.sinh((values[self._wild] - self._middle) / self._knee)
+            values[self._wild] = self._middle + self._knee * far
+        return 16 * values.clip(-largest, largest)
 
 
 def _widened(low: np.ndarray, high: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -103,6 +118,8 @@ def _widened(low: np.ndarray, high: np.ndarray, count: int) -> tuple[np.ndarray,
         small, large = np.quantile(size[size > 0] if size.any() else [1], [0.25, 0.75])
         if large / 8 < small:  # the columns seem to share one unit
             spans = np.maximum(spans, 2 * typical)
+        elif len(spans) >= 32:  # some are all but zero, as in a spectrum, and can be spared
+            spans = np.maximum(spans, np.quantile(spans, 0.75))
     # A constant column lies at one end of its range, so that it differs from the range's middle.
     growth = spans - (high - low)
     downwards = np.where(high > low, 0.5, high > 0)

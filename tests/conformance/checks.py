@@ -8,7 +8,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from learning import Activation, Algebra, HopfieldNetwork, LearningError
+from learning import (
+    Activation,
+    Algebra,
+    HopfieldNetwork,
+    LearningError,
+    MultiplicativeNetwork,
+    configuration_expansion,
+    orthogonal_expansion,
+)
 from learning.factored import FactoredWeights, as_factor
 from learning.rules import RULES
 
@@ -161,3 +169,74 @@ def check_real_equivalent(case, file):
     [source] = [c for c in file["example4"] if (c["system"], c["activation"]) == wanted]
     real = HopfieldNetwork(source["weights"], **label(source)).real_equivalent()
     same(real.weights, case["weights"])
+
+
+def codes(states):
+    return [int("".join("01"[int(sign > 0)] for sign in state), 2) for state in states]
+
+
+def check_result(network, result):
+    ground = network.ground_states()
+    assert sorted(codes(ground)) == result["ground_states"]
+    assert ground.count == len(result["ground_states"])
+    same(network.energy(list(ground)), [result["ground_energy"]] * ground.count)
+    assert codes(network.fixed_points()) == result["fixed_points"]
+
+
+def check_classes(classes, case):
+    sizes = set(np.abs(case["u"]))
+    kind = "configuration" if sizes == {1} else "with_zeros" if 0 in sizes else "graded"
+    assert kind == case["kind"]
+    same(classes.overlaps, case["overlaps"])
+    assert classes.sizes == [states.count for states in classes] == case["class_sizes"]
+
+
+@checks("multiplicative", "single")
+def check_single(case, file):
+    network = MultiplicativeNetwork(case["u"], case["f"], case["g"])
+    classes = network.classes()
+    check_classes(classes, case)
+    same(case["f"] * len(case["u"]) - classes.energies, case["F"])
+    assert classes.ground == case["ground_classes"]
+    check_result(network, case)
+
+
+@checks("multiplicative", "path")
+def check_path(case, file):
+    classes = MultiplicativeNetwork(case["u"]).classes()
+    check_classes(classes, case)
+    assert classes.last_class(case["q"]) == case["k_max"]
+    same(classes.critical_points(case["q"]), case["critical_points"])
+    for point in case["points"]:
+        network = MultiplicativeNetwork.on_path(case["u"], point["x"], case["q"])
+        assert network.classes().ground == [point["ground_class"]]
+        check_result(network, point)
+
+
+def check_on_path(case, u, v=None):
+    network = MultiplicativeNetwork.on_path(u, case["x"], case["q"], v=v)
+    check_result(network, case)
+    check_result(MultiplicativeNetwork(u, case["f"], case["g"], v=v), case)
+
+
+@checks("multiplicative", "two_vector")
+def check_two_vectors(case, file):
+    check_on_path(case, [case["u"], case["v"]])
+
+
+@checks("multiplicative", "separated")
+def check_separated(case, file):
+    check_on_path(case, case["u"], case["v"])
+
+
+@checks("multiplicative", "quasi_hebbian")
+def check_expansions(case, file):
+    assert not np.diag(case["J"]).any()
+    vectors, _ = orthogonal_expansion(case["J"])
+    same(vectors, case["vectors"])
+    # The squared lengths are the eigenvalues less the least, and the eigenvalues sum to 0.
+    shifted = np.append(np.sum(vectors**2, axis=1), 0)
+    same(shifted - shifted.mean(), case["eigenvalues"])
+    states, weights = configuration_expansion(case["J"])
+    assert codes(states) == case["configurations"]
+    same(weights, case["configuration_weights"])

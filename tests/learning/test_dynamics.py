@@ -74,6 +74,16 @@ def test_a_users_own_states_are_chosen_by_the_form(name, size, dtype):
     assert np.all(np.diff(run.energy)[:-1] < 0)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_near_duplicates_do_not_make_float32_tremble(seed):
+    rng = np.random.default_rng(seed)
+    angles = rng.uniform(-1.5, 1.5, 4096) + rng.normal(0, 0.002, (3, 4096))
+    patterns = np.stack([np.cos(angles), np.sin(angles)], axis=-1).astype(np.float32)
+    run = HopfieldNetwork.learn(patterns, "complex").recall(patterns)
+    assert "max_sweeps" not in run.stopped
+    assert np.all(np.diff(run.energy) < 1e-2)  # of 204,800
+
+
 def test_each_reason_for_stopping():
     agree = HopfieldNetwork([[[0], [1]], [[1], [0]]], "real", "split_sign")
     run = agree.recall([[1], [-1]])

@@ -147,6 +147,8 @@ def test_a_bad_pattern_is_named_and_nothing_is_stored(store, kind, bad, message)
         (lambda s, b: b.add([GOOD], ["a\n"]), InvalidInput, "printable"),
         (lambda s, b: b.add([GOOD], metadata=[{1, 2}]), InvalidInput, "not JSON"),
         (lambda s, b: b.add([GOOD], metadata=["x" * 2**21]), TooLarge, "bytes of metadata"),
+        (lambda s, b: b.page(limit=-1), InvalidInput, "from 1 up"),
+        (lambda s, b: Store(None), StorageError, "path of a file"),
         (lambda s, b: b.delete("old"), InvalidInput, "give a list"),
         (lambda s, b: b.recall(GOOD, np.ones((2, 2))), InvalidInput, r"mask.*\(2, 2\).*\(4, 4\)"),
         (lambda s, b: b.recall(GOOD, GOOD), InvalidInput, "only masked"),

@@ -93,6 +93,29 @@ def test_vectors_are_matched_to_columns_by_name(run):
     assert_array_equal(np.load("found/cues.npy"), [[9, 70, 100], [1, 20, 300]])
 
 
+def test_a_refused_row_keeps_its_place_in_the_output(run):
+    Path("stored.csv").write_text("a,b,c\n1,2,3\n9,5,1\n")
+    Path("cues.csv").write_text("a,b,c\n1,2,3\nNA,NA,NA\n9,5,1\n")
+    run("store bank stored.csv")
+    assert run("recall bank cues.csv --out found").code == 1
+    assert_array_equal(np.load("found/cues.npy"), [[1, 2, 3], [np.nan] * 3, [9, 5, 1]])
+    assert "2 of them replaced" in run("store bank stored.csv").out
+
+
+def test_a_code_bank_repairs_the_rows_of_a_table_and_a_whole_grid(run):
+    with Store("memory.db") as store:
+        lines = ["exactly 1 in each row", "exactly 1 in each column"]
+        store.create_bank("grid", "code", shape=(2, 2), constraints=lines)
+    Path("grid.csv").write_text("0.2,0.9\n0.6,0.7\n")
+    assert run("recall grid grid.csv").out.startswith("grid.csv: recalled 0110")
+    assert run("bank create two --shape 5 --constraint 2").code == 0
+    Path("rows.csv").write_text("0.9,0.1,0.6,0.8,0\n1,1,1,0,0\n")
+    first, second = run("recall two rows.csv --json").objects
+    assert (first["pattern"], second["status"]) == ([1, 0, 0, 1, 0], "ambiguous")
+    assert "Valid words: 10" in run("bank show two").out
+    assert run("store two rows.csv").code == 2
+
+
 def test_banks_are_created_listed_shown_and_deleted(run, monkeypatch):
     monkeypatch.setenv("MEMORY_SERVICE_DB", "other.db")
     assert run("bank create [red] --rule projection --shape 16x16").code == 0
@@ -131,7 +154,7 @@ def test_wrong_usage_exits_with_2_and_changes_nothing(run, line, message):
 def test_the_demo_recalls_every_photo_with_every_network(run):
     ran = run("demo --out shown")
     rows = [line.split() for line in ran.out.splitlines() if " of 6" in line]
-    assert {row[0] for row in rows} == {"complex", "quaternion", "octonion"}
+    assert {row[0] for row in rows} == {"complex", "quaternion", "octonion", "bipolar"}
     assert {(row[2], row[5]) for row in rows} == {("6", "unknown")}
     assert read_image("shown/recall.png").std() > 50
     with Store("shown/demo.db") as store:

@@ -1,5 +1,7 @@
 import io
 import json
+import math
+from decimal import Decimal
 from urllib.parse import quote
 
 import numpy as np
@@ -139,6 +141,19 @@ def test_a_body_past_the_limit_is_refused_with_or_without_a_length(client, monke
     monkeypatch.setattr(limits, "BYTES", 100)
     for content in b"x" * 101, iter([b"x" * 60] * 2):
         assert client.post("banks/rows/recall", content=content).status_code == 413
+
+
+def test_a_code_bank_is_made_from_sentences_and_repairs_cues(client):
+    created = client.post("banks", json={"name": "c", "kind": "code", "constraints": "2 of 5"})
+    assert created.json()["constraints"] == [{"exactly": 2, "of": 5}]
+    for values in [0.9, 0.1, 0.6, 0.8, 0], "100?0":
+        answer = models.Result(**client.post("banks/c/recall", json={"values": values}).json())
+        assert (answer.id, answer.pattern) == ("10010", [1, 0, 0, 1, 0])
+    assert client.get("banks/c/certificate").json()["capacity"] == 10
+    client.post("banks", json={"name": "big", "kind": "code", "constraints": ["10000 of 20000"]})
+    assert Decimal(client.get("banks/big/certificate").json()["capacity"]) == math.comb(
+        20000, 10000
+    )
 
 
 def test_the_certificate_is_that_of_the_bank(client, store):

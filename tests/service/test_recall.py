@@ -152,6 +152,69 @@ def test_vectors_come_back_whatever_their_columns_units(store, rule, encoding):
     assert np.std(results[4].state / units - 50 - plain[4]) < 0.15
 
 
+def peaks(rng, count):
+    centres, widths = rng.uniform([0, 1], [48, 3], (count, 5, 1, 2)).transpose(3, 0, 1, 2)
+    return np.exp(-(((np.arange(48) - centres) / widths) ** 2)).sum(axis=1)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 50])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda rng, count: rng.normal(20, 3, (count, 100)),
+        lambda rng, count: rng.lognormal(0, 2, (count, 384)),
+        lambda rng, count: rng.permuted(np.tile(np.arange(64.0) < 4, (count, 1)), axis=1),
+        peaks,
+    ],
+)
+def test_small_vector_banks_take_no_stranger_for_their_own(store, make, count):
+    rng = np.random.default_rng(0)
+    vectors = make(rng, count + 60).astype(float)
+    bank = filled(store, vectors[:count], "vector")
+    results = bank.recall_many([rng.normal(vectors[0], 0.005), *vectors[count:]])
+    assert [result.id for result in results] == ["0", *[None] * 60]
+
+
+@pytest.mark.parametrize("fill", [1e9, 9.97e36])
+def test_one_row_of_fill_values_hides_no_other(store, fill):
+    vectors = np.vstack([np.random.default_rng(0).normal(size=(20, 30)), np.full(30, fill)])
+    results = filled(store, vectors, "vector").recall_many(vectors)
+    assert [result.id for result in results] == [str(n) for n in range(21)]
+    assert_allclose(results[3].state, vectors[3], atol=0.01)
+
+
+def test_an_exact_copy_is_found_beside_a_twin_that_only_rounding_sets_apart(store, photos):
+    colour = Image.fromarray(photos[0]).resize((300, 200))
+    twins = [colour.convert("L"), colour]
+    results = filled(store, twins).recall_many(twins)
+    assert [result.id for result in results] == ["0", "1"]
+
+
+def test_dead_pixels_are_found_before_a_large_cue_is_shrunk(store):
+    photos = bundled_photos(5, 300)
+    dead = np.random.default_rng(0).random((5, 300, 300, 1)) < 0.3
+    results = filled(store, photos).recall_many(photos * ~dead)
+    assert [result.id for result in results] == list("01234")
+
+
+def test_static_is_no_copy_of_a_flat_grey(store):
+    grey = np.full((48, 48, 3), 128, np.uint8)
+    static = np.random.default_rng(0).integers(256, size=grey.shape, dtype=np.uint8)
+    assert [r.id for r in filled(store, [grey]).recall_many([noisy(grey, 30), static])] == [
+        "0",
+        None,
+    ]
+
+
+def test_a_shared_plain_border_is_no_evidence(store):
+    mounted = np.pad(
+        bundled_photos(40, 16), [(0, 0), (56, 56), (56, 56), (0, 0)], constant_values=255
+    )
+    bank = filled(store, mounted[:1])
+    assert [result.id for result in bank.recall_many(mounted)] == ["0", *[None] * 39]
+    assert bank.recall(noisy(mounted[0], 20)).id == "0"
+
+
 def test_a_vector_may_be_keyed_by_its_columns(store):
     bank = store.create_bank("bank", "vector", columns=["a", "b", "c"])
     bank.add([{"c": 3, "a": 1, "b": 2}, [7, 5, 9]], ids=["low", "high"], metadata=[{"n": 1}, None])

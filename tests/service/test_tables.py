@@ -43,6 +43,8 @@ def test_the_header_and_the_ids_may_be_left_out(read):
     [
         ("", "is empty"),
         ("a,b\n", "no rows"),
+        ("1,2,x3\n4,5,6\n", "both numbers and text on line 1"),
+        ("0,1,2\n4,5,6\n", "may be a header or a vector"),
         ("a,b\n1,2\n3\n", "1 cells on line 3"),
         ("a,b\n1,2\n3,4 kg\n", "'4 kg' on line 3"),
         ("a;b\n1,5;2\n1.234;4\n", "'1.234' on line 3"),
@@ -51,6 +53,13 @@ def test_the_header_and_the_ids_may_be_left_out(read):
 def test_a_table_that_is_unclear_names_the_line(read, text, message):
     with pytest.raises(Unusable, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["id,400,410,420\na,1.5,2,3", "0,1,2\n1.5,2,3", ",0,1,2\n0,1.5,2,3"]
+)
+def test_a_header_of_numbers_is_no_vector(read, text):
+    assert read(text).values.tolist() == [[1.5, 2, 3]]
 
 
 def test_other_encodings_are_refused(read):
