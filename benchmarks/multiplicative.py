@@ -47,19 +47,20 @@ def dense_recall(weights, thresholds, state):
     return state
 
 
-def against_dense(p):
-    u, cue = rng.choice(np.float32([-1, 1]), (2, p))
+def against_dense(p, count):
+    u, *cues = rng.choice(np.float32([-1, 1]), (1 + count, p))
     weights, thresholds = np.eye(p, dtype=np.float32) - np.outer(u, u), p // 2 * u
     network = MultiplicativeNetwork(u, -1, p // 2)
     compiled = HopfieldNetwork(weights[..., None], "real", "split_sign")
-    calls = (
-        lambda: network.recall(cue).states,
-        lambda: dense_recall(weights, thresholds, cue),
-        lambda: compiled.recall(cue[:, None], thresholds=thresholds[:, None]).states[:, 0],
+    recalls = (
+        lambda cue: network.recall(cue).states,
+        lambda cue: dense_recall(weights, thresholds, cue),
+        lambda cue: compiled.recall(cue[:, None], thresholds=thresholds[:, None]).states[:, 0],
     )
+    calls = [lambda recall=recall: list(map(recall, cues)) for recall in recalls]
     assert all(np.array_equal(call(), calls[0]()) for call in calls)
-    ours, *dense = side_by_side(*calls, rounds=15, pause=0.1)
-    return f"{p:,}", ms(ours), *(f"{ms(seconds)}, {seconds / ours:.0f}x" for seconds in dense)
+    ours, *dense = np.divide(side_by_side(*calls, rounds=9, pause=0.1), count)
+    return f"{p:,}", count, ms(ours), *(f"{ms(t)}, {t / ours:.0f}x" for t in dense)
 
 
 def assignments(store):
@@ -93,8 +94,8 @@ def main():
         rows = (row for p in (100_000, 1_000_000) for row in long_cues(store, p))
         table(["p", "through", "cue", "time", "memory"], rows)
         print()
-        headings = ["p", "ours", "a BLAS row product a neuron", "our compiled dense weights"]
-        table(headings, map(against_dense, [1024, 4096]))
+        headings = ["p", "calls in a row", "ours", "BLAS rows", "our dense weights"]
+        table(headings, (against_dense(p, count) for p in (1024, 4096) for count in (20, 1)))
         print()
         headings = ["500 cues", "valid by restarts alone", "valid", "nearest", "a cue"]
         table(headings, assignments(store))

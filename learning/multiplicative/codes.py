@@ -16,6 +16,7 @@ from learning.errors import LearningError
 from learning.multiplicative.counting import binomial, product
 from learning.multiplicative.network import SIGN, MultiplicativeNetwork
 from learning.multiplicative.search import ExactSearch, restarts
+from learning.runtime import kernel
 from learning.verdict import Status
 
 MAX_OVERLAPPING_BITS = 2**16
@@ -170,9 +171,22 @@ def _cheapest_swap(
     """The cost and the two bits of the least change to another valid word, if there is one."""
     if alike.distance in (0, pull.shape[1]):
         return []
-    # Pulls lie within 1 of 0, so this sinks those that differ clear below the rest.
-    sunk = pull - 4 * differs.view(np.int8)
-    rows, weakest, strongest = np.arange(len(pull)), sunk.argmin(axis=1), sunk.argmax(axis=1)
-    costs = pull[rows, weakest] - pull[rows, strongest]
-    row = costs.argmin()
-    return [(costs[row], alike.bits[row, [weakest[row], strongest[row]]].tolist())]
+    cost, row, weakest, strongest = _closest_pair(pull, differs)
+    return [(cost, alike.bits[row, [weakest, strongest]].tolist())]
+
+
+@kernel
+def _closest_pair(pull: np.ndarray, differs: np.ndarray) -> tuple[float, int, int, int]:
+    """The row whose weakest differing bit leads its strongest other bit by least, and those two."""
+    least, row = np.inf, 0
+    for n in range(len(pull)):
+        low, high = np.inf, -np.inf
+        for i in range(pull.shape[1]):
+            # Pulls lie within 1 of 0, so 4 puts the other kind out of reach without a branch.
+            low = min(low, pull[n, i] + 4 * (1 - differs[n, i]))
+            high = max(high, pull[n, i] - 4 * differs[n, i])
+        if low - high < least:
+            least, row = low - high, n
+    weakest = np.where(differs[row], pull[row], np.inf).argmin()
+    strongest = np.where(differs[row], -np.inf, pull[row]).argmax()
+    return least, row, int(weakest), int(strongest)
