@@ -1,0 +1,133 @@
+"""A patch memory: a tree of cells, in which a cue descends to the one that recalls it."""
+
+import io
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
+
+import numpy as np
+
+from learning.denoising import cells, patches
+from learning.denoising.cells import Cells, Tuned
+from learning.errors import LearningError
+from learning.runtime import spread
+
+#: Patterns of each cell that take part in choosing among them.
+GATE_RANK = 12
+#: Cells are chosen as if there were less noise, since averaging overlaps removes some more.
+_GATE_NOISE = 0.95
+
+
+@dataclass(frozen=True, eq=False)
+class PatchMemory:
+    channels: int
+    #: The frequencies that cells hold, means first.
+    frequencies: np.ndarray
+    #: From the root down. A cell's children are neighbours in the next level.
+    levels: tuple[Cells, ...]
+    #: How it is best used: at so many scales, and whether self-memory should follow.
+    scales: int = 3
+    self_memory: bool = True
+
+    def recalled(
+        self, image: np.ndarray, noise: np.ndarray, every: int, wanted: np.ndarray | None = None
+    ) -> np.ndarray:
+        """At one scale, given the noise's variance at each frequency; see `patches.averaged`."""
+        order = np.r_[self.frequencies, np.delete(np.arange(noise.size), self.frequencies)]
+        variances = noise.ravel()[order].astype(np.float32)
+        held = variances[: len(self.frequencies)]
+        *gates, leaves = _tuned(self, held.tobytes())
+        trust = leaves.doubts(held) ** -0.25
+
+        def recall(cues: np.ndarray) -> np.ndarray:
+            labels, count = np.zeros(len(cues), np.int64), 1
+            for gate in gates:
+                labels, count = cells.likeliest(cues, labels, count, gate), len(gate.probes)
+            cells.settle(cues, labels, leaves, variances)
+            return trust[labels]
+
+        axes = patches.basis(self.channels).take(order, axis=1)
+        return patches.averaged(image, every, axes, recall, wanted)
+
+    @cached_property
+    def _gates(self) -> list[Cells]:
+        return [level.cut(GATE_RANK) for level in self.levels]
+
+    def to_bytes(self) -> bytes:
+        """An npz file. Each pattern is 8-bit integers and a step."""
+        arrays: dict = {
+            "settings": [self.channels, len(self.levels), self.scales, self.self_memory],
+            "frequencies": self.frequencies,
+        }
+        for n, (patterns, ridges, shares) in enumerate(self.levels):
+            # Steps finer than half a grey level would only store noise.
+            steps = np.maximum(np.abs(patterns).max(axis=2, keepdims=True) / 127, 0.25)
+            arrays[f"patterns{n}"] = np.rint(patterns / steps).astype(np.int8)
+            arrays |= {f"steps{n}": steps, f"shares{n}": shares}
+            arrays[f"deviations{n}"] = np.sqrt(ridges).astype(np.float16)
+        np.savez_compressed(file := io.BytesIO(), **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "PatchMemory":
+        saved = np.load(io.BytesIO(data))
+        channels, depth, scales, self_memory = saved["settings"].tolist()
+        levels = tuple(
+            Cells(
+                saved[f"patterns{n}"] * saved[f"steps{n}"],
+                saved[f"deviations{n}"].astype(np.float32) ** 2,
+                saved[f"shares{n}"],
+            )
+            for n in range(depth)
+        )
+        return cls(channels, saved["frequencies"], levels, scales, bool(self_memory))
+
+
+class Unmixed:
+    """A grey memory for an image of any channels, which it recalls along their principal axes."""
+
+    def __init__(self, grey: PatchMemory) -> None:
+        self._grey, self.scales, self.self_memory = grey, grey.scales, grey.self_memory
+
+    def recalled(
+        self, image: np.ndarray, noise: np.ndarray, every: int, wanted: np.ndarray | None = None
+    ) -> np.ndarray:
+        colours = image[::3, ::3].reshape(-1, image.shape[2]).astype(float)
+        colours -= colours.mean(axis=0)
+        axes = np.linalg.eigh(colours.T @ colours)[1]
+        shares = (patches.cosines(len(axes)) @ axes) ** 2
+        noises = (noise @ shares).astype(np.float16 if noise.max() < 6e4 else np.float32).T
+        planes = [
+            self._grey.recalled(image @ axis[:, None], np.maximum(own, 1e-4), every, wanted)
+            for axis, own in zip(axes.T.astype(np.float32), noises, strict=True)
+        ]
+        return np.concatenate(planes, axis=2) @ axes.T.astype(np.float32)
+
+
+Recalls = PatchMemory | Unmixed
+
+
+def suited(memory: PatchMemory | None, channels: int) -> Recalls:
+    """What recalls images of so many channels, with this memory or the built-in one."""
+    memory = memory or built_in(3 if channels == 3 else 1)
+    if memory.channels not in (1, channels):
+        raise LearningError(
+            f"has {channels} channel{'s' * (channels > 1)}, but the bank's examples have "
+            f"{memory.channels}; convert it, or use a bank of its own kind"
+        )
+    return memory if memory.channels == channels else Unmixed(memory)
+
+
+@cache
+def built_in(channels: int) -> PatchMemory:
+    """The memory of grey or of RGB patches that comes with the package."""
+    name = {1: "grey", 3: "colour"}[channels]
+    return PatchMemory.from_bytes(files(__package__).joinpath(f"{name}.npz").read_bytes())
+
+
+@lru_cache(12)
+def _tuned(memory: PatchMemory, noise: bytes) -> list[Tuned]:
+    """Each level as a gate, and then the leaves in full."""
+    variances = np.frombuffer(noise, np.float32)
+    jobs = [(gate, _GATE_NOISE * variances) for gate in memory._gates]
+    return spread(lambda job: job[0].under(job[1]), [*jobs, (memory.levels[-1], variances)])
