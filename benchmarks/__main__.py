@@ -12,6 +12,8 @@ NAMES = (
     "bipolar",
     "projection",
     "multiplicative",
+    "denoise",
+    "blind",
     "memory",
     "exact",
     "interfaces",

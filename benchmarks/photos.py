@@ -30,6 +30,14 @@ def photos(count, side):
     return np.stack([_fitted(read_image(path), side) for path in paths]), Path(folder).name
 
 
+def published(name, pattern="*"):
+    """A public test set, from `data/` in the folder that TEST_FILES names. Empty if absent."""
+    folder = Path(os.environ.get("TEST_FILES", "test-files")) / "data" / name
+    if not folder.is_dir():
+        print(f"({name} is left out: there is no {folder}; set TEST_FILES)")
+    return [read_image(path) for path in sorted(folder.glob(pattern))]
+
+
 def noisy(pixels, sigma, seed=0):
     return np.random.default_rng(seed).normal(pixels, sigma).round().clip(0, 255).astype(np.uint8)
 

@@ -6,11 +6,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
-_WORDS = (
-    "the of and to in is that for it as with was on be by at this from or an memory pattern "
-    "network recall neuron energy weight state signal noise 0.25 17, 2048 (see Table 3). Quick "
-    "brown fox jumps over lazy dog; Zero Vector Hopfield Matrix"
-).split()
+_TEXT = """the of and to in is that for it as with was on be by at this from or an memory pattern
+network recall neuron energy weight state signal noise 0.25 17, 2048 (see Table 3). Quick
+brown fox jumps over lazy dog; Zero Vector Hopfield Matrix"""
+_WORDS = _TEXT.split()
 
 
 def as_bytes(values):

@@ -3,6 +3,8 @@
 from learning.activations import Activation
 from learning.algebras import Algebra
 from learning.certificate import Certificate, Condition
+from learning.denoising.denoiser import Estimate, denoise
+from learning.denoising.memory import PatchMemory
 from learning.dynamics import Run
 from learning.encodings import Encoding
 from learning.errors import CapacityError, LearningError
@@ -29,16 +31,19 @@ __all__ = [
     "Columns",
     "Condition",
     "Encoding",
+    "Estimate",
     "HopfieldNetwork",
     "Layout",
     "LearningError",
     "MultiplicativeNetwork",
     "Outcome",
+    "PatchMemory",
     "Recaller",
     "Run",
     "StateSet",
     "TransitionGraph",
     "configuration_expansion",
+    "denoise",
     "make_hermitian",
     "orthogonal_expansion",
 ]

@@ -1,5 +1,8 @@
 from .bank import Bank as Bank
 from .certificates import BankCertificate as BankCertificate
+from .denoising import Denoised as Denoised
+from .denoising import denoise as denoise
+from .denoising import denoise_and_report as denoise_and_report
 from .errors import AlreadyExists as AlreadyExists
 from .errors import BankFull as BankFull
 from .errors import InvalidInput as InvalidInput

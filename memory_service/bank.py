@@ -86,6 +86,11 @@ class Bank:
         """The most patterns that the rule takes; None if it sets no limit, or has no shape yet."""
         return self._current_settings().capacity
 
+    @property
+    def revision(self) -> int:
+        """It rises by one with each write."""
+        return self._record().revision
+
     def to_json(self) -> dict[str, Any]:
         """The name, the settings and the count."""
         record = self._record()
@@ -128,7 +133,7 @@ class Bank:
                 ),
                 range(len(items)),
                 name,
-                heavy=self.kind == "image",
+                heavy=self.kind != "vector",
             )
 
         if not items:
@@ -270,6 +275,12 @@ class Bank:
             )
             results.append(result)
         return results
+
+    def learn(self) -> None:
+        """Learn now what would otherwise be learned on first use."""
+        with translated_errors(self.name):
+            if len(contents := self._current()):
+                contents.learned()
 
     def certificate(self) -> BankCertificate:
         """Whether the bank's network is sure to settle, what it holds, and how full it is."""

@@ -33,6 +33,8 @@ class BankCertificate(Certificate):
     used: float | None = None
     warnings: tuple[str, ...] = ()
     of_code: bool = False
+    #: For a patch bank, what it has learned.
+    learned: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         fields = super().to_json()
@@ -51,6 +53,8 @@ class BankCertificate(Certificate):
         if self.capacity:
             limit = f"{self.used:.0%} of the {self.capacity:,} that the rule takes"
         lines = [f"Patterns: {self.count:,} ({limit})"]
+        if self.learned:
+            lines.append(f"Learned: {self.learned}")
         if self.checked:
             lines.append(f"Held by the network: {sum(self.fixed):,} of {len(self.fixed):,} checked")
         return lines + [f"Warning: {warning}" for warning in self.warnings]

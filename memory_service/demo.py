@@ -9,6 +9,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 from skimage import data
 
+from memory_service import comparing
+from memory_service.denoising import denoise
 from memory_service.errors import NotFound
 from memory_service.results import Result
 from memory_service.store import Store
@@ -142,6 +144,17 @@ def sheet(trials: list[Trial]) -> Image.Image:
             picture.paste(Image.fromarray(pixels), (left + column * across, y))
             draw.text((left + column * across, y + SIDE + 3), caption, "#444", font)
     return picture
+
+
+def denoised_photo(path: Path) -> tuple[float, float]:
+    """Draw one that the built-in memory has not seen. Returns its PSNR before and after."""
+    original = data.retina()[500:900, 60:460]
+    noisy = np.random.default_rng(0).normal(original, 25).round().clip(0, 255).astype(np.uint8)
+    clean = denoise(noisy)
+    comparing.sheet({"noise of sigma 25, not announced": comparing.details(noisy, clean)}).save(
+        path
+    )
+    return _psnr(noisy, original), _psnr(clean, original)
 
 
 def _psnr(pixels: np.ndarray | None, original: np.ndarray) -> float:

@@ -25,8 +25,8 @@ SUFFIXES = {
     "image/x-portable-anymap": (".pnm", ".pbm", ".pgm", ".ppm"),
 }
 # Named, because Pillow would otherwise hand some files to outside programs.
-_PILLOW_FORMATS = ["PNG", "JPEG", "WEBP", "AVIF", "GIF", "BMP", "PPM"]
-_TIFF_MAGIC = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
+PILLOW_FORMATS = ["PNG", "JPEG", "WEBP", "AVIF", "GIF", "BMP", "PPM"]
+TIFF_MAGIC = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
 
 # libpng says this of every interlaced file, and reads it rightly.
 logging.getLogger("imagecodecs").addFilter(lambda log: "Interlace handling" not in log.getMessage())
@@ -54,14 +54,13 @@ def read_bytes(path: Path) -> bytes:
 def decode(data: bytes) -> tuple[np.ndarray, str]:
     """A file's pixels and its media type."""
     try:
-        if data.startswith(_TIFF_MAGIC):
+        if data.startswith(TIFF_MAGIC):
             return _tiff(data), "image/tiff"
-        with Image.open(io.BytesIO(data), formats=_PILLOW_FORMATS) as image:
+        with Image.open(io.BytesIO(data), formats=PILLOW_FORMATS) as image:
             _check_size(*image.size)
             if image.format == "PNG":  # Pillow silently drops depth and transparency
                 return _png(data, image), "image/png"
-            media_type = Image.MIME["JPEG" if image.format == "MPO" else str(image.format)]
-            return from_pillow(image), media_type
+            return from_pillow(image), media_type(image)
     except Unusable:
         raise
     except Image.DecompressionBombError:
@@ -72,6 +71,18 @@ def decode(data: bytes) -> tuple[np.ndarray, str]:
         ) from None
     except Exception as error:  # decoders raise anything at damaged bytes
         raise Unusable(f"is a damaged image file ({error}); save it again") from None
+
+
+def media_type(image: Image.Image) -> str:
+    return Image.MIME["JPEG" if image.format == "MPO" else str(image.format)]
+
+
+def ends_in_alpha(data: bytes) -> bool:
+    """Whether a file's second or fourth channel is transparency. In a TIFF it may be a dye."""
+    if not data.startswith(TIFF_MAGIC):
+        return True
+    with tifffile.TiffFile(io.BytesIO(data)) as file:
+        return any(file.pages.first.extrasamples)
 
 
 def to_png(pixels: np.ndarray) -> bytes:

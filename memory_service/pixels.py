@@ -36,6 +36,14 @@ def native_type(dtype: np.dtype) -> np.dtype:
     return np.dtype(np.uint8) if wide else dtype
 
 
+def white_of(dtype: np.dtype) -> float:
+    """The width of the range from black to white."""
+    if dtype.kind in "bf":
+        return 1
+    span = np.iinfo(native_type(dtype))
+    return span.max - span.min
+
+
 def displayable(pixels: np.ndarray) -> np.ndarray:
     """The pixels in a type that PNG can hold."""
     if pixels.ndim == 3 and pixels.shape[2] > 4:

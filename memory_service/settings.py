@@ -17,6 +17,7 @@ _SHAPES = {
     "image": ((2, 3), "(height, width) or (height, width, channels)"),
     "vector": ((1,), "(length,)"),
     "code": ((1, 2), "(bits,) or (rows, columns)"),
+    "patch": ((3,), "no shape"),
 }
 
 
@@ -45,6 +46,12 @@ class Settings:
         """Settings from a user's options, checked."""
         if kind not in list(_SHAPES):
             raise InvalidInput(f"there is no kind {kind!r}; choose one of {', '.join(_SHAPES)}")
+        if kind == "patch":
+            if rule not in (None, "projection") or any(
+                option is not None for option in (encoding, shape, columns, constraints)
+            ):
+                raise InvalidInput("a patch bank chooses its own settings; give only its kind")
+            return cls(kind, "projection", "linear", None, None)
         two_valued = kind == "code" or encoding == "bipolar"
         rule = rule or ("multiplicative" if two_valued else "exponential")
         try:
@@ -122,6 +129,8 @@ class Settings:
     @property
     def capacity(self) -> int | None:
         """The most patterns that the rule takes; None if there is no limit, or no shape yet."""
+        if self.kind == "patch":
+            return None
         return self.neurons and BankRule.named(self.rule).capacity(self.algebra, self.neurons)
 
 

@@ -9,7 +9,10 @@ from memory_service.bank import Bank, translated_errors
 from memory_service.code_bank import CodeBank
 from memory_service.errors import AlreadyExists, NotFound
 from memory_service.labels import checked_name
+from memory_service.patch_bank import PatchBank
 from memory_service.settings import Settings
+
+_CLASSES: dict[str, type[Bank]] = {"code": CodeBank, "patch": PatchBank}
 
 
 class Store:
@@ -47,6 +50,7 @@ class Store:
     ) -> Bank:
         """Create an empty bank of "image"s or "vector"s, or a "code" given by `constraints`.
 
+        A "patch" bank takes clean examples, from which it learns a memory for `denoise`.
         What is left out of `shape` (the size at which patterns are compared) and `encoding` is
         chosen by the first pattern. With `columns`, a vector may be a mapping keyed by them.
         The rule is "exponential" unless given, or "multiplicative" for a code.
@@ -86,6 +90,6 @@ class Store:
     def _opened(self, record: storage.BankRecord) -> Bank:
         bank = self._banks.get(record.name)
         if bank is None or bank.uuid != record.uuid:
-            opened = CodeBank if record.settings["kind"] == "code" else Bank
+            opened = _CLASSES.get(record.settings["kind"], Bank)
             bank = self._banks[record.name] = opened(self._database, record)
         return bank

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from storage.connection import Connections
 from storage.errors import BankGone, DatabaseError, NameTaken, Stale
 from storage.records import BankRecord, Blob, Changes, NewPattern, StoredPattern
-from storage.schema import banks, deletions, patterns
+from storage.schema import banks, deletions, patch_memories, patterns
 
 # Statements that run on every recall or write are built once.
 _BY_UUID = banks.select().where(banks.c.uuid == sa.bindparam("uuid"))
@@ -30,6 +30,7 @@ _ORIGINALS = sa.select(
 ).where(_chosen(patterns))
 _REMOVE = patterns.delete().where(_chosen(patterns)).returning(patterns.c.id)
 _FORGET_DELETIONS = deletions.delete().where(_chosen(deletions))
+_FORGET_MEMORY = patch_memories.delete().where(patch_memories.c.bank == sa.bindparam("bank"))
 
 
 class Database:
@@ -143,6 +144,24 @@ class Database:
             }
             return Changes(bank, list(newer(deletions, "id").scalars()) if since else [], written)
 
+    def patch_memory(self, uuid: str) -> Blob | None:
+        """What has been learned from the bank as it is now. A damaged one is learned again."""
+        with self._connections.reading() as connection:
+            query = sa.select(*patch_memories.c["format", "data", "checksum"])
+            own = patch_memories.c.bank == _bank(connection, uuid).key
+            row = connection.execute(query.where(own)).first()
+        return Blob(row[0], row[1]) if row and zlib.crc32(row[1]) == row[2] else None
+
+    def put_patch_memory(self, uuid: str, memory: Blob, at_revision: int) -> None:
+        """Raises `Stale` unless the bank is still at the revision from which it was learned."""
+        with self._connections.writing() as connection:
+            bank = _bank(connection, uuid)
+            if bank.revision != at_revision:
+                raise Stale
+            row = {"bank": bank.key, "revision": at_revision, "checksum": zlib.crc32(memory.data)}
+            connection.execute(_FORGET_MEMORY, {"bank": bank.key})
+            connection.execute(patch_memories.insert(), row | memory._asdict())
+
 
 def _bank(connection: sa.Connection, uuid: str) -> BankRecord:
     row = connection.execute(_BY_UUID, {"uuid": uuid}).first()
@@ -158,6 +177,7 @@ def _advance(connection: sa.Connection, bank: BankRecord, growth: int) -> BankRe
         "pattern_count": bank.pattern_count + growth,
     }
     connection.execute(_UPDATE_BANK, {"bank": bank.key, **changed})
+    connection.execute(_FORGET_MEMORY, {"bank": bank.key})
     return replace(bank, **changed)
 
 

@@ -8,7 +8,8 @@ from skimage import data
 
 from learning.denoising import training
 
-PHOTOS = "astronaut chelsea coffee rocket immunohistochemistry brick grass gravel camera".split()
+PHOTOS = ["astronaut", "chelsea", "coffee", "rocket", "immunohistochemistry"]
+PHOTOS += ["brick", "grass", "gravel", "camera"]
 rng = np.random.default_rng(0)
 
 

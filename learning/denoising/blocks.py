@@ -63,15 +63,16 @@ class Blocks(NamedTuple):
         factors = widening.take((self.clipped * 64).astype(int), mode="clip")
         return (self.pixels - self.means()[..., None]) * factors[..., None]
 
+    def quietest(self) -> np.ndarray:
+        """The variance of each block's calmest piece, scaled to be true of white noise."""
+        flat, windows = self.deviations().reshape(-1, SIDE**2), _windows()
+        variances = windows.T @ (flat * flat).T - (windows.T @ flat.T) ** 2
+        # Measured medians: clipping leaves noise patchy, and so some piece calmer.
+        typical = 0.45 * (1 - 2.6 * np.minimum(self.clipped, 0.65) ** 3)
+        return variances.min(axis=0).reshape(self.clipped.shape).clip(0) / typical
+
 
 def frequencies(deviations: np.ndarray) -> np.ndarray:
     """(blocks, channels, 64) values as frequencies, channel by channel."""
     transform = np.kron(cosines(SIDE), cosines(SIDE)).astype(np.float32)
     return (deviations.reshape(-1, SIDE**2) @ transform.T).reshape(deviations.shape)
-
-
-def quietest(deviations: np.ndarray) -> np.ndarray:
-    """Each block's variance in its calmest piece, scaled to be that of white noise in the median."""
-    flat, windows = deviations.reshape(-1, SIDE**2).astype(float), _windows()
-    variances = (flat**2 @ windows - (flat @ windows) ** 2).reshape(*deviations.shape[:2], -1)
-    return variances.min(axis=2).mean(axis=1).clip(0) / 0.45

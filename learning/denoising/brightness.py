@@ -17,12 +17,13 @@ _FEWEST_BLOCKS = 24
 
 def variances(blocks: Blocks, grid: np.ndarray, white: bool) -> np.ndarray:
     """(channels, grid): the noise's variance at each brightness, up to a factor."""
-    deviations = blocks.deviations()
-    power, band = measure.frequencies(deviations) ** 2, FREQUENCY > 0.33 if white else MIDDLE
+    power, band = (
+        measure.frequencies(blocks.deviations()) ** 2,
+        FREQUENCY > 0.33 if white else MIDDLE,
+    )
     noise, detail = power[..., band].mean(axis=2), power[..., ~band].sum(axis=2)
-    # Noise fills a block evenly. Print does not, though it too may grow with the block's brightness.
-    filling = measure.quietest(deviations.reshape(-1, 1, len(band))).reshape(noise.shape)
-    filling /= (0.75 if white else 0.45) * power.mean(axis=2) + 1e-30
+    # Noise fills a block evenly. Print does not, though it too varies with the block's mean.
+    filling = blocks.quietest() / ((0.75 if white else 0.45) * power.mean(axis=2) + 1e-30)
     measures = blocks.means().T, noise.T, detail.T, filling.T
     points = [_points(*channel, top=grid[-1]) for channel in zip(*measures, strict=True)]
     shared = _fitted(np.concatenate(points), grid)
@@ -107,7 +108,7 @@ def undoing(even: Curve, sigmas: np.ndarray, clipped: tuple[bool, bool]) -> Curv
     `sigmas` is (channels, knots).
     """
     grid = np.linspace(even.starts[0], even.stops[0], KNOTS)
-    draws = np.linspace(-4, 4, 33)
+    draws = np.linspace(-4, 4, 17)
     odds = np.exp(-(draws**2) / 2) / np.exp(-(draws**2) / 2).sum()
     tables, ends = [], []
     for values, sigma in zip(even.values, sigmas, strict=True):

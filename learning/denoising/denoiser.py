@@ -7,8 +7,9 @@ import numpy as np
 
 from learning.denoising import scales, self_memory, spectrum
 from learning.denoising.impulses import Impulses
-from learning.denoising.memory import PatchMemory, Recalls, suited
-from learning.denoising.noise import Noise, noise_of
+from learning.denoising.levels import Levels, is_grey, is_two_valued
+from learning.denoising.memory import PatchMemory, Recalls, Unmixed, built_in, suited
+from learning.denoising.noise import noise_of
 from learning.denoising.patches import cosines
 from learning.denoising.refilling import refilled
 from learning.denoising.self_memory import Pass
@@ -17,7 +18,7 @@ from learning.errors import look_up
 
 
 class Quality(NamedTuple):
-    #: One patch in so many pixels is recalled.
+    #: One patch in so many pixels is recalled, where no self-memory follows.
     every: int
     #: The passes of self-memory, for grey images and for the others.
     grey: tuple[Pass, ...] = ()
@@ -25,9 +26,9 @@ class Quality(NamedTuple):
 
 
 QUALITIES = {
-    "instant": Quality(8),
+    "instant": Quality(10),
     "fast": Quality(
-        8,
+        5,
         grey=(Pass(10, 80, 8, 48, 0.6), Pass(7, 64, 6, 48, 0.8)),
         colour=(Pass(7, 56, 8, 56, 0.55), Pass(4, 32, 4, 40, 0.7)),
     ),
@@ -48,40 +49,8 @@ class Estimate:
     clipped: bool = False
     #: The share of values that were refilled: impulses, dead pixels, and those masked.
     refilled: float = 0
-
-
-class Levels(NamedTuple):
-    """The map from an image's values to grey levels of 8 bits, in which the work is done."""
-
-    low: float
-    high: float
-    #: One grey level.
-    unit: float
-
-    @classmethod
-    def of(cls, image: np.ndarray, white: float, missing: np.ndarray | None = None) -> "Levels":
-        """An image that uses little of the range up to `white`, or far more, is stretched."""
-        values = image if missing is None else image[~missing]
-        low, high = float(values.min()), float(values.max())
-        usual = white / 8 < high - low < 4 * white or (white == 255 and high - low < 1024)
-        return cls(low, high, white / 255 if usual else high / 255 - low / 255 or 1)
-
-    @property
-    def top(self) -> float:
-        return float(self.to_grey(np.array([self.high]))[0])
-
-    def to_grey(self, values: np.ndarray) -> np.ndarray:
-        grey = np.empty(values.shape, np.float32)
-        for row in range(len(values)):  # in float64, which an offset may need, but never whole
-            grey[row] = (values[row].astype(float) - self.low) / self.unit
-        return grey
-
-    def from_grey(self, grey: np.ndarray, dtype: np.dtype) -> np.ndarray:
-        values = np.empty(grey.shape, dtype)
-        for row in range(len(grey)):
-            own = (grey[row].astype(float) * self.unit + self.low).clip(self.low, self.high)
-            values[row] = own if dtype.kind == "f" else np.rint(own)
-        return values
+    #: Whether the given memory did not suit the image, so that the built-in one was used.
+    fell_back: bool = False
 
 
 def denoise(
@@ -94,8 +63,8 @@ def denoise(
 ) -> tuple[np.ndarray, Estimate]:
     """A new (height, width, channels) image of the same type, whose range is `white` wide."""
     settings = look_up("quality", quality, QUALITIES)
-    if image.shape[2] == 3 and (memory is None or memory.channels == 1) and _is_grey(image):
-        holes = None if missing is None else missing.any(axis=2, keepdims=True)
+    if image.shape[2] == 3 and (memory is None or memory.channels == 1) and is_grey(image):
+        holes = None if missing is None else np.atleast_3d(missing.any(axis=2))
         clean, estimate = denoise(image[..., :1], white, sigma, quality, memory, holes)
         return clean.repeat(3, axis=2), estimate
 
@@ -103,30 +72,41 @@ def denoise(
     whole, share = _refilled(image, white, missing, recalls, find_impulses=sigma != 0)
     levels, noise = Levels.of(whole, white), None
     sample = levels.to_grey(crops(whole))
-    if levels.top and sigma != 0 and (sigma or not _is_two_valued(sample, levels.top)):
-        noise = noise_of(sample, levels.top, sigma and min(sigma / levels.unit, 1e4))
+    # In a 1-bit picture, specks cannot be told from dithering or from full stops.
+    if levels.top and sigma != 0 and (sigma or not is_two_valued(sample, levels.top)):
+        step = 0 if image.dtype.kind == "f" else 1 / levels.unit
+        noise = noise_of(sample, levels.top, step, sigma and min(sigma / levels.unit, 1e4))
     if noise is None:
         return whole.copy() if whole is image else whole, Estimate(refilled=share)
 
-    clean = np.empty(image.shape, image.dtype)
+    spans = noise.even.values[:, -1]
+    if memory is None and spans.max() > 1.6 * spans.min():  # evened, its colours are no photo's
+        recalls = Unmixed(built_in(1))
+    clean, fell_back = np.empty(image.shape, image.dtype), False
     for tile in tiles(image.shape):
         evened = noise.even(levels.to_grey(whole[tile.outer]))
-        state = _recalled(evened, noise, recalls, settings)[tile.inner]
-        clean[tile.own] = levels.from_grey(noise.back(state), image.dtype)
+        state = recalled(evened, noise.spectrum, recalls, settings)
+        # A memory of another kind of picture removes more than there is noise.
+        if memory and np.var(evened - state) > 1.15 * spectrum.at_scale(noise.spectrum, 0).mean():
+            state = recalled(evened, noise.spectrum, suited(None, image.shape[2]), settings)
+            fell_back = True
+        clean[tile.own] = levels.from_grey(noise.back(state[tile.inner]), image.dtype)
     correlated = bool(noise.spectrum.max() > 1.5 * noise.spectrum.min())
     found = sigma or noise.sigma * levels.unit
-    return clean, Estimate(found, correlated, noise.by_brightness, noise.clipped, share)
+    return clean, Estimate(found, correlated, noise.by_brightness, noise.clipped, share, fell_back)
 
 
-def _recalled(noisy: np.ndarray, noise: Noise, memory: Recalls, quality: Quality) -> np.ndarray:
-    spectra = [spectrum.at_scale(noise.spectrum, n) for n in range(memory.scales)]
-    state = scales.recalled(noisy, memory, spectra, quality.every)
+def recalled(noisy: np.ndarray, noise: np.ndarray, memory: Recalls, quality: Quality) -> np.ndarray:
+    """For an image in grey levels, whose noise has the same spectrum all over."""
+    white = np.all(noise.max(axis=0) <= 2 * noise.min(axis=0))
     passes = quality.grey if noisy.shape[2] == 1 else quality.colour
-    if not (passes and memory.self_memory and noise.is_white):
-        return state
-    sigmas = np.sqrt(noise.spectrum.mean(axis=0))
+    spectra = [spectrum.at_scale(noise, n) for n in range(memory.scales)]
+    if not (passes and memory.self_memory and white):
+        return scales.recalled(noisy, memory, spectra, quality.every)
+    guide = scales.recalled(noisy, memory, spectra, every=8)
+    sigmas = np.sqrt(noise.mean(axis=0))
     axes = cosines(len(sigmas)).T / np.maximum(sigmas, sigmas.max() / 4)
-    return self_memory.refined(noisy, state, axes, passes)
+    return self_memory.refined(noisy, guide, axes, passes)
 
 
 def _refilled(
@@ -145,7 +125,7 @@ def _refilled(
 
     if find_impulses and levels.top:
         sample = grey(crops(image), None if missing is None else crops(missing))
-        if not _is_two_valued(sample, levels.top):
+        if not is_two_valued(sample, levels.top):
             impulses = Impulses.measured(sample, levels.top)
 
     whole, count = image, 0
@@ -159,12 +139,3 @@ def _refilled(
             state = refilled(values, holes, memory)[tile.inner]
             np.copyto(whole[tile.own], levels.from_grey(state, image.dtype), where=own)
     return whole, count / image.size
-
-
-def _is_grey(image: np.ndarray) -> bool:
-    return all(np.all(row[:, :2] == row[:, 1:]) for row in image)
-
-
-def _is_two_valued(sample: np.ndarray, top: float) -> bool:
-    """In a 1-bit picture, specks cannot be told from dithering or from full stops."""
-    return all(np.all((crop == 0) | (crop == np.float32(top))) for crop in sample)

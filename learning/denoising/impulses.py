@@ -1,5 +1,6 @@
 """Finding values that say nothing about the picture: salt and pepper, and dead or hot pixels."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -72,8 +73,8 @@ def _count(mask: np.ndarray, side: int) -> np.ndarray:
     """How many are true in the square around each value."""
     height, width, _ = mask.shape
     padded = np.pad(mask.view(np.uint8), [(side // 2,) * 2] * 2 + [(0, 0)], "reflect")
-    rows = np.sum([padded[n : n + height] for n in range(side)], axis=0, dtype=np.uint8)
-    return np.sum([rows[:, n : n + width] for n in range(side)], axis=0, dtype=np.uint8)
+    rows = reduce(np.add, (padded[n : n + height] for n in range(side)))
+    return reduce(np.add, (rows[:, n : n + width] for n in range(side)))
 
 
 def _rate(crops: np.ndarray, end: np.float32, other: np.float32) -> float:

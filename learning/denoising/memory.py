@@ -7,6 +7,7 @@ from importlib.resources import files
 
 import numpy as np
 
+from learning.certificate import Condition
 from learning.denoising import cells, patches
 from learning.denoising.cells import Cells, Tuned
 from learning.errors import LearningError
@@ -28,6 +29,8 @@ class PatchMemory:
     #: How it is best used: at so many scales, and whether self-memory should follow.
     scales: int = 3
     self_memory: bool = True
+    #: Decibels by which it beat the built-in memory on examples held out.
+    gain: float = 0
 
     def recalled(
         self, image: np.ndarray, noise: np.ndarray, every: int, wanted: np.ndarray | None = None
@@ -35,9 +38,7 @@ class PatchMemory:
         """At one scale, given the noise's variance at each frequency; see `patches.averaged`."""
         order = np.r_[self.frequencies, np.delete(np.arange(noise.size), self.frequencies)]
         variances = noise.ravel()[order].astype(np.float32)
-        held = variances[: len(self.frequencies)]
-        *gates, leaves = _tuned(self, held.tobytes())
-        trust = leaves.doubts(held) ** -0.25
+        gates, leaves, trust = _tuned(self, variances[: len(self.frequencies)].tobytes())
 
         def recall(cues: np.ndarray) -> np.ndarray:
             labels, count = np.zeros(len(cues), np.int64), 1
@@ -49,6 +50,12 @@ class PatchMemory:
         axes = patches.basis(self.channels).take(order, axis=1)
         return patches.averaged(image, every, axes, recall, wanted)
 
+    def convexity(self) -> Condition:
+        """With no negative variance, each cell's energy is a bowl, with one state to settle on."""
+        patterns, ridges, _ = self.levels[-1]
+        holds = bool(np.isfinite(patterns).all() and np.all(ridges >= 0))
+        return Condition("convex", holds, "the energy of each cell has a single minimum")
+
     @cached_property
     def _gates(self) -> list[Cells]:
         return [level.cut(GATE_RANK) for level in self.levels]
@@ -58,9 +65,10 @@ class PatchMemory:
         arrays: dict = {
             "settings": [self.channels, len(self.levels), self.scales, self.self_memory],
             "frequencies": self.frequencies,
+            "gain": self.gain,
         }
         for n, (patterns, ridges, shares) in enumerate(self.levels):
-            # Steps finer than half a grey level would only store noise.
+            # Steps finer than this would only store noise.
             steps = np.maximum(np.abs(patterns).max(axis=2, keepdims=True) / 127, 0.25)
             arrays[f"patterns{n}"] = np.rint(patterns / steps).astype(np.int8)
             arrays |= {f"steps{n}": steps, f"shares{n}": shares}
@@ -72,6 +80,7 @@ class PatchMemory:
     def from_bytes(cls, data: bytes) -> "PatchMemory":
         saved = np.load(io.BytesIO(data))
         channels, depth, scales, self_memory = saved["settings"].tolist()
+        gain = float(saved["gain"])
         levels = tuple(
             Cells(
                 saved[f"patterns{n}"] * saved[f"steps{n}"],
@@ -80,7 +89,7 @@ class PatchMemory:
             )
             for n in range(depth)
         )
-        return cls(channels, saved["frequencies"], levels, scales, bool(self_memory))
+        return cls(channels, saved["frequencies"], levels, scales, bool(self_memory), gain)
 
 
 class Unmixed:
@@ -125,9 +134,12 @@ def built_in(channels: int) -> PatchMemory:
     return PatchMemory.from_bytes(files(__package__).joinpath(f"{name}.npz").read_bytes())
 
 
-@lru_cache(12)
-def _tuned(memory: PatchMemory, noise: bytes) -> list[Tuned]:
-    """Each level as a gate, and then the leaves in full."""
+@lru_cache(9)  # three scales and five steps of refilling; some 25 MB each
+def _tuned(memory: PatchMemory, noise: bytes) -> tuple[list[Tuned], Tuned, np.ndarray]:
+    """Each level as a gate; the leaves in full; and how much each leaf's states are to count."""
     variances = np.frombuffer(noise, np.float32)
     jobs = [(gate, _GATE_NOISE * variances) for gate in memory._gates]
-    return spread(lambda job: job[0].under(job[1]), [*jobs, (memory.levels[-1], variances)])
+    leaves, *gates = spread(
+        lambda job: job[0].under(job[1]), [(memory.levels[-1], variances), *jobs]
+    )
+    return gates, leaves, leaves.doubts(variances) ** np.float32(-0.25)

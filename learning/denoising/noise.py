@@ -8,8 +8,8 @@ from learning.denoising import brightness, spectrum
 from learning.denoising.blocks import Blocks
 from learning.denoising.brightness import KNOTS, Curve
 
-#: Noise of less than this many grey levels is mere rounding.
-_ROUNDING = 0.6
+#: The memory knows nothing finer than a grey level, so fainter noise than this is magnified.
+_FAINTEST = 2
 #: A block that is clipped more than this says little about its noise.
 _MOST_CLIPPED = 0.7
 
@@ -25,18 +25,17 @@ class Noise(NamedTuple):
     by_brightness: bool
     clipped: bool
 
-    @property
-    def is_white(self) -> bool:
-        return bool(np.all(self.spectrum.max(axis=0) <= 2 * self.spectrum.min(axis=0)))
 
+def noise_of(crops: np.ndarray, top: float, step: float, sigma: float | None) -> Noise | None:
+    """None if there is none. Values are in grey levels of 8 bits, from 0 to `top`.
 
-def noise_of(crops: np.ndarray, top: float, sigma: float | None) -> Noise | None:
-    """None if there is none. Values are in grey levels of 8 bits, from 0 to `top`."""
+    They were rounded to multiples of `step`, and noise that is no stronger does not count.
+    """
     grid, photon = np.linspace(0, top, KNOTS), _photon(crops, top)
     clipped = _is_clipped(crops, 0) and not photon, _is_clipped(crops, top)
     stretches = np.ones((crops.shape[3], KNOTS))
     if sigma is not None:
-        variances = np.full((len(spectrum.RINGS), len(stretches)), max(sigma, 1e-3) ** 2)
+        variances = np.full((len(spectrum.RINGS), len(stretches)), max(sigma, 1e-2) ** 2)
         return _noise(grid, stretches, variances, clipped)
 
     blocks = Blocks.of(crops, np.compress(clipped, [0, top]).tolist())
@@ -55,7 +54,7 @@ def noise_of(crops: np.ndarray, top: float, sigma: float | None) -> Noise | None
     else:
         blocks = blocks.chosen(blocks.clipped.max(axis=1) <= _MOST_CLIPPED)
         stretches, variances = _evened(blocks, grid)
-    if variances.max() < _ROUNDING**2:
+    if spectrum.at_scale(variances, 0).mean() < max(step, 0.05) ** 2:
         return None
     # In steps of 2% in sigma, so that images often share the memory's tuned cells.
     steps = np.round(np.log(np.maximum(variances, 1e-9)) / np.log(1.04))
@@ -67,7 +66,7 @@ def _noise(
 ) -> Noise:
     sigma = float(spectrum.at_scale(variances, 0).mean() ** 0.5)
     span = brightness.evening(grid, stretches).values.max()
-    gain = 2 ** max(0, np.floor(2 * np.log2(255 / span)) / 2)
+    gain = 2 ** max(0, np.floor(2 * np.log2(max(255 / span, _FAINTEST / sigma))) / 2)
     even = brightness.evening(grid, gain * stretches)
     back = brightness.undoing(even, sigma / stretches, clipped)
     variances = gain**2 * np.maximum(variances, variances.max() / 1000)
@@ -87,7 +86,7 @@ def _evened(blocks: Blocks, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _is_clipped(crops: np.ndarray, end: float) -> bool:
-    return np.count_nonzero(crops == np.float32(end)) > 4 + crops.size / 5000
+    return bool(np.count_nonzero(crops == np.float32(end)) > 4 + crops.size / 5000)
 
 
 def _photon(crops: np.ndarray, top: float) -> float:

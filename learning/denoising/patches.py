@@ -9,7 +9,7 @@ from learning.runtime import inlined, kernel, shares, slices, spread
 
 SIDE = 8
 #: For one patch in so many pixels, the shift from row to row that spaces them most evenly.
-_SHEAR = {1: 0, 2: 1, 3: 1, 5: 2, 8: 3, 13: 5}
+_SHEAR = {5: 2, 8: 3, 10: 3}
 #: Patches in a band: enough for each cell to get a matrix product, few enough to stay cached.
 _BAND = 16_000
 #: Patches that are held whole at a time.
@@ -133,7 +133,7 @@ def scatter(
     trust: np.ndarray,
     bell: np.ndarray,
 ) -> None:
-    """Add the patches, weighted by `trust` and `bell`, to `total`, and their weights to `weight`."""
+    """Add the patches to `total`, weighted by `trust` and `bell`, and those to `weight`."""
     _, width, channels = total.shape
     side, sums, weights, flat = len(bell), total.ravel(), weight.ravel(), patches.ravel()
     narrow, run = bell.ravel(), side * channels

@@ -15,7 +15,7 @@ _FEW_SIGMAS = 18, 7
 def refilled(image: np.ndarray, missing: np.ndarray, memory: Recalls) -> np.ndarray:
     known = (~missing).astype(np.float32)
     state = np.where(missing, _guessed(np.where(missing, np.float32(0), image), known), image)
-    holes = missing.any(axis=2)
+    holes = np.asarray(missing.any(axis=2))
     few = holes.mean() < 0.002 and not np.any(holes[1:, 1:] & holes[:-1, 1:] & holes[1:, :-1])
     for sigma in _FEW_SIGMAS if few else _SIGMAS:
         noise = np.full((SIDE**2, image.shape[2]), sigma**2)

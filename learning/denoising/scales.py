@@ -8,7 +8,7 @@ from scipy.ndimage import correlate1d
 from learning.denoising.memory import Recalls
 
 #: A blur of the half-size correction, whose own finest detail is the least sure.
-_SOFTEN = np.float32([0.02, 0.23, 0.5, 0.23, 0.02])
+_SOFTEN = np.array([0.02, 0.23, 0.5, 0.23, 0.02], np.float32)
 
 
 def recalled(

@@ -127,7 +127,7 @@ def _similar(
 def _least(values: np.ndarray, count: int) -> np.ndarray:
     """Where the `count` least values are. Bisection only counts, and so beats a partial sort."""
     keys = values.view(np.int32)  # floats from 0 up are in the order of their bits
-    low, high, below = np.int32(-1), np.int32(0x7F800000), 0
+    low, high, below = np.int32(-1), np.int32(0x7F800000), np.int32(0)
     while high - low > 1 and below < count:
         middle, within = np.int32(low + (high - low) // 2), np.int32(0)
         for i in range(len(keys)):

@@ -4,6 +4,8 @@ Reading detail as noise does more harm than missing some noise, so each kind of 
 only as far as the image shows its signature.
 """
 
+from typing import Any
+
 import numpy as np
 
 from learning.denoising import blocks as measure
@@ -27,9 +29,10 @@ def at_scale(spectrum: np.ndarray, halvings: int) -> np.ndarray:
 def is_drawn(blocks: Blocks) -> bool:
     """Whether even the calmer blocks have perfectly flat parts, as clean print and drawings do."""
     spread = blocks.pixels.var(axis=2).mean(axis=1)
-    calmer = blocks.pixels[spread <= np.median(spread)][::4]
-    calmer = calmer - calmer[..., :1]
-    return bool(np.mean(measure.quietest(calmer) <= 1e-9 * calmer.var(axis=(1, 2))) > 0.6)
+    calmer = np.flatnonzero(spread <= np.median(spread))[::4]
+    return bool(
+        np.mean(blocks.chosen(calmer).quietest().mean(axis=1) < 1e-4 * spread[calmer]) > 0.6
+    )
 
 
 def measured(blocks: Blocks) -> np.ndarray:
@@ -37,14 +40,13 @@ def measured(blocks: Blocks) -> np.ndarray:
     count, channels, _ = blocks.pixels.shape
     if count < FEWEST_BLOCKS:
         return np.zeros((len(RINGS), channels))
-    deviations = blocks.deviations()
-    power = _power(deviations)
+    power = _power(blocks.deviations())
     few = max(FEWEST_BLOCKS // 2, count // 20)
     floor, above = _floors(power, few)
 
     # Dense print leaves no block blank, but its gaps still show how little noise there is.
-    calm = deviations[np.argsort(power.sum(axis=(1, 2)))[: 4 * few : 2]]
-    gaps = float(np.quantile(measure.quietest(calm), 0.4))
+    calm = blocks.chosen(np.argsort(power.sum(axis=(1, 2)))[: 4 * few : 2])
+    gaps = float(np.quantile(calm.quietest().mean(axis=1), 0.4))
     white = _white(floor)
     white *= min(1, 1.45 * gaps / max(white.mean(), 1e-30))
 
@@ -53,14 +55,17 @@ def measured(blocks: Blocks) -> np.ndarray:
         return np.tile(white, (len(RINGS), 1))  # no camera leaves colour so fine a grain
     # Texture grows stronger in less calm blocks, and at lower frequencies. Noise need not.
     rises = above[:, MIDDLE].mean(axis=1) / np.maximum(floor[:, MIDDLE].mean(axis=1), 1e-30)
-    level = _between(1.55, 1.3, rings[1, 0] / rings[2, 0])
-    colour = np.zeros(len(RINGS))
+    belief = max(_between(1.45, 1.2, rises[0]), _between(1.55, 1.3, rings[1, 0] / rings[2, 0]))
+    filled = gaps / max(calm.deviations().var(), 1e-30)
+    correlated = belief * _between(0.25, 0.45, filled) * rings
     if channels > 1:
-        # Texture has little colour, so noise shows there even where no block is calm.
-        colour = _between(1.6, 1.3, rises[1:].mean()) * rings[:, 1:].mean(axis=1)
-    belief = max(_between(1.45, 1.2, rises[0]), level)
-    correlated = np.maximum(belief * rings, np.minimum(rings, colour[:, None]))
-    correlated *= _between(0.25, 0.45, gaps / max(calm.var(), 1e-30))
+        # Fine texture has little colour, so noise shows there even where no block is calm.
+        colour = rings[:, 1:].mean(axis=1, keepdims=True)
+        belief = max(
+            _between(1.6, 1.3, rises[1:].mean()), _between(0.35, 0.6, colour[3, 0] / rings[3, 0])
+        )
+        belief *= _between(0.15, 0.3, filled)
+        correlated = np.maximum(correlated, np.minimum(rings, belief * colour))
     return np.maximum(white, correlated * (correlated[2] > 1.6 * white))
 
 
@@ -90,7 +95,7 @@ def smeared(blocks: Blocks, aligned: Blocks) -> np.ndarray | None:
         * _between(6.5, 4.5, busy)
         * _between(1, 2, middle / max(calm, 0.3))
     )
-    if not belief:
+    if belief < 0.3:
         return None
     sigmas = belief * min(6.5 * middle**0.5, 4 * middle, 15) * np.ones(blocks.pixels.shape[1])
     sigmas[1:] *= 1.3
@@ -142,6 +147,6 @@ def _rings(floor: np.ndarray) -> np.ndarray:
     return rings
 
 
-def _between(none: float, full: float, value: np.ndarray | float) -> np.ndarray:
+def _between(none: float, full: float, value: Any) -> Any:
     """A belief that rises from 0 to 1 as the value goes from `none` to `full`."""
-    return np.clip((value - none) / np.float64(full - none), 0, 1)
+    return np.clip((value - none) / (full - none), 0, 1)

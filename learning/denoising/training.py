@@ -83,8 +83,9 @@ def _split(
         tuned = even.under(np.full(len(parent), _FLOOR))
         return cells.likeliest(source, np.zeros(len(source), np.int64), 1, tuned)
 
-    seeds = rng.standard_normal((children, len(sample)), np.float32)
-    seeds = sample[seeds.argmax(axis=1)] if len(sample) else np.zeros((children, len(parent)))
+    # Blank patches have no direction to start a cell from.
+    shaped = np.vstack([sample[np.abs(sample).max(axis=1, initial=0) > 1], parent[:1]])
+    seeds = shaped[rng.integers(len(shaped), size=children)]
     labels = np.abs(sample @ seeds.T / (1e-3 + np.linalg.norm(seeds, axis=1))).argmax(axis=1)
     for _ in range(rounds):
         found = holding(sample, grouped(labels), 2 * GATE_RANK)

@@ -5,18 +5,18 @@ import sys
 
 import typer
 
-from memory_service.cli import banks, demo, recall, serve, store
+from memory_service.cli import banks, demo, denoise, recall, serve, store
 from memory_service.cli.terminal import complain
 from memory_service.errors import AlreadyExists, InvalidInput, MemoryServiceError, NotFound
 
 app = typer.Typer(
-    help="Store images and vectors, and recall them from damaged copies.",
+    help="Store images and vectors, recall them from damaged copies, and denoise images.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in demo.demo, store.store, recall.recall, serve.serve:
+for command in demo.demo, store.store, recall.recall, denoise.denoise, serve.serve:
     app.command()(command)
 app.add_typer(banks.app, name="bank")
 

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 _IMAGE_SUFFIXES = {suffix for suffixes in images.SUFFIXES.values() for suffix in suffixes}
 _SUFFIXES = {"image": {*_IMAGE_SUFFIXES, ".npy"}, "vector": {*tables.TEXT_SUFFIXES, ".npy"}}
-_SUFFIXES["code"] = _SUFFIXES["vector"]
+_SUFFIXES |= {"code": _SUFFIXES["vector"], "patch": _SUFFIXES["image"]}
 #: Images are taken in batches of at most this many files, or bytes.
 _BATCH_FILES, _BATCH_BYTES = 1000, 2**28
 
@@ -34,9 +34,12 @@ class Item(NamedTuple):
 class Inputs:
     """The inputs of one command. Those that fail are reported, and the rest go on."""
 
-    def __init__(self, paths: Sequence[Path], kind: str | None) -> None:
+    def __init__(
+        self, paths: Sequence[Path], kind: str | None, without: Path | None = None
+    ) -> None:
+        """`without` is a folder of outputs, which are no inputs though it lies in a named one."""
         self.failures = 0
-        found = [(path, _walk(path)) for path in paths]
+        found = [(path, _walk(path, without)) for path in paths]
         self.kind = kind or _kind([file.path for _, files in found for file in files])
         self.files: list[File] = []
         suffixes = _SUFFIXES.get(self.kind, set())
@@ -63,7 +66,7 @@ class Inputs:
     def batches(
         self, columns: Sequence[str] | None, shape: tuple[int, ...] | None
     ) -> Iterator[list[Item]]:
-        return self._images() if self.kind == "image" else self._vectors(columns, shape)
+        return self._images() if self.kind in ("image", "patch") else self._vectors(columns, shape)
 
     def without_failures(
         self, items: list[Item], call: Callable[[list[Item]], T]
@@ -120,12 +123,15 @@ def _table(file: File) -> tables.Table:
         return tables.read_table(file.path)
 
 
-def _walk(path: Path) -> list[File]:
+def _walk(path: Path, without: Path | None) -> list[File]:
     if not path.is_dir():
         return [File(path, path.name)]
     files = (
         File(p, p.relative_to(path).as_posix()) for p in sorted(path.rglob("*")) if p.is_file()
     )
+    if without and path.resolve() in without.resolve().parents:
+        below = without.resolve().relative_to(path.resolve())
+        files = (file for file in files if not Path(file.name).is_relative_to(below))
     return [file for file in files if "/." not in f"/{file.name}"]
 
 

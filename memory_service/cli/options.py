@@ -16,7 +16,7 @@ BankName = Annotated[str, Argument(metavar="BANK", help="The bank's name.")]
 Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Files or folders.")]
 Db = Annotated[str, Option("--db", envvar="MEMORY_SERVICE_DB", help="The database file.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
-Kind = Annotated[str | None, Option(help="image or vector; for `bank create`, also code.")]
+Kind = Annotated[str | None, Option(help="image, vector or patch; for `bank create`, also code.")]
 Rule = Annotated[
     str | None, Option(help="exponential (the default), projection, hebbian or multiplicative.")
 ]
@@ -26,6 +26,12 @@ Encoding = Annotated[
 ]
 Shape = Annotated[
     str | None, Option(help="The size at which patterns are compared, such as 256x256 or 64x64x3.")
+]
+Mask = Annotated[
+    Path | None,
+    Option(
+        exists=True, dir_okay=False, help="An image or npy file: white where to trust the inputs."
+    ),
 ]
 
 

@@ -1,5 +1,7 @@
-"""Writing recalled originals to a folder, under the names of their cues."""
+"""Writing answers to a folder, under the names of their inputs."""
 
+import os
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -32,16 +34,38 @@ class Outputs:
             self._save(items[0].file, ".npy", arrays.to_npy(rows[0] if alone else rows))
 
     def _save(self, cue: File, suffix: str, data: bytes) -> None:
-        path = (self._folder / cue.name).with_suffix(suffix)
-        if path.exists() and (owner := self._taken.get(_identity(path))):
+        if path := self.claim(cue, Path(cue.name).with_suffix(suffix)):
+            write_whole(path, data)
+            self._taken[_identity(path)] = f"the answer to {cue.path}"
+
+    def is_input(self, path: Path) -> bool:
+        return self._taken.get(_identity(path)) == "an input"
+
+    def claim(self, cue: File, name: Path) -> Path | None:
+        """The path for an answer; None, with a complaint, if it is an input or another answer."""
+        path = self._folder / name
+        if owner := self._taken.get(_identity(path)):
             self._inputs.fail(
                 f"the answer to {cue.path} would overwrite {path}, which is {owner}; "
                 "choose another --out"
             )
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+            return None
         self._taken[_identity(path)] = f"the answer to {cue.path}"
+        return path
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Whenever the process dies, the path holds all of the data or what it held before."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    part = path.with_name(f".{zlib.crc32(os.fsencode(path.name)):08x}.part")
+    try:
+        with part.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        part.replace(path)
+    finally:
+        part.unlink(missing_ok=True)
 
 
 def _image_file(pattern: Pattern) -> tuple[str, bytes]:
@@ -54,7 +78,9 @@ def _image_file(pattern: Pattern) -> tuple[str, bytes]:
     return ".npy", arrays.to_npy(values)
 
 
-def _identity(path: Path) -> tuple[int, int]:
+def _identity(path: Path) -> tuple[int, int] | Path:
     """The same for every name of one file."""
+    if not path.exists():
+        return path
     status = path.stat()
     return status.st_dev, status.st_ino

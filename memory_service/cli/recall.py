@@ -18,12 +18,7 @@ def recall(
     out: Annotated[
         Path | None, typer.Option(file_okay=False, help="A folder for the recalled originals.")
     ] = None,
-    mask: Annotated[
-        Path | None,
-        typer.Option(
-            exists=True, dir_okay=False, help="An image or npy file: white where to trust the cues."
-        ),
-    ] = None,
+    mask: options.Mask = None,
     json: options.Json = False,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:

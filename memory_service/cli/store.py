@@ -54,6 +54,9 @@ def store(
             _check_agreement(bank, kind=kind, rule=rule, encoding=encoding, shape=sizes)
         try:
             _add(bank, inputs)
+            if bank.kind == "patch" and len(bank):
+                say("Learning from the examples, which takes up to a minute.")
+                say(f"Learned {bank.certificate().learned}.")
         finally:
             if created and not len(bank):  # else the settings of a failed attempt would stay
                 banks.delete_bank(name)
@@ -93,7 +96,7 @@ def _add(bank: "Bank", inputs: "Inputs") -> None:
             stored += len(ids)
     finally:
         if stored:
-            count = len(bank)
-            say(f"Stored {counted(stored, bank.kind)} in {bank.name!r}, which holds {count:,}.")
+            count, noun = len(bank), "example" if bank.kind == "patch" else bank.kind
+            say(f"Stored {counted(stored, noun)} in {bank.name!r}, which holds {count:,}.")
             if (replaced := before + stored - count) > 0:
                 say(f"{replaced:,} of them replaced what was stored under the same id.")

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.responses import RedirectResponse
 
-from memory_service.http import banks, patterns, problems, recall
+from memory_service.http import banks, denoise, patterns, problems, recall
 from memory_service.http.access import Gate
 from memory_service.http.models import Problem
 from memory_service.store import Store
@@ -24,6 +24,7 @@ def create_app(store: Store) -> FastAPI:
     problems.install(app)
     for routes in recall, patterns, banks:
         app.include_router(routes.router, prefix="/v1/banks")
+    app.include_router(denoise.router)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:

@@ -82,6 +82,7 @@ class Certificate(BaseModel):
     used: float | None
     warnings: list[str]
     of_code: bool
+    learned: str | None
 
 
 class Id(BaseModel):

@@ -71,7 +71,7 @@ def get_pattern(
 ) -> Response:
     """The original: by default its file if it came from one, else JSON; npy or PNG on `Accept`."""
     pattern = (owner := store.bank(bank)).get(id)
-    offered = [pattern.media_type or JSON, JSON, NPY] + [PNG] * (owner.kind == "image")
+    offered = [pattern.media_type or JSON, JSON, NPY] + [PNG] * (owner.kind in ("image", "patch"))
     media_type = preferred(accept, offered)
     if media_type == pattern.media_type:
         return Response(pattern.file, media_type=media_type)

@@ -92,6 +92,13 @@ class Kind(ABC):
 
     def cue(self, item: Any, mask: Any) -> Cue:
         values, missing, _ = self.read(item)
+        known = self.known(values, missing, mask)
+        if known is None:
+            return self._cue(values, None)
+        return self._cue(np.where(known, values, np.zeros((), values.dtype)), known)
+
+    def known(self, values: np.ndarray, missing: np.ndarray | None, mask: Any) -> np.ndarray | None:
+        """Where the values are neither missing nor masked; None if nothing says so."""
         known = None if missing is None else ~missing
         if mask is not None:
             try:
@@ -99,11 +106,9 @@ class Kind(ABC):
             except Unusable as problem:
                 raise Unusable(f"has a mask that {problem}", problem.kind) from None
             known = trusted if known is None else known & trusted
-        if known is None:
-            return self._cue(values, None)
-        if not known.any():
+        if known is not None and not known.any():
             raise Unusable("has only masked or missing values; a mask is True where to trust a cue")
-        return self._cue(np.where(known, values, np.zeros((), values.dtype)), known)
+        return known
 
 
 def read(item: Any) -> Given:

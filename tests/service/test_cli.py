@@ -1,47 +1,11 @@
-import json
-import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from benchmarks.photos import noisy
 from memory_service import Store, read_image
-from memory_service.cli import main
 from tests.material import encoded
-
-
-class Ran(NamedTuple):
-    code: int
-    out: str
-    err: str
-
-    @property
-    def objects(self):
-        return [json.loads(line) for line in self.out.splitlines()]
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys, photos):
-    """Runs a command in a folder that holds photos/ and their noisy copies in cues/."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("MEMORY_SERVICE_DB", raising=False)
-    for folder, pictures in ("photos", photos), ("cues", noisy(photos, 25)):
-        Path(folder, "trip").mkdir(parents=True)
-        for name, pixels in zip(["a.png", "b.PNG", "trip/c.png"], pictures, strict=False):
-            Path(folder, name).write_bytes(encoded(pixels))
-    for litter in ".DS_Store", "._a.png", "notes.txt":
-        Path("photos", litter).write_text("not a picture")
-
-    def command(line):
-        monkeypatch.setattr(sys, "argv", ["memory-service", *line.split()])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return Ran(exit.value.code, *capsys.readouterr())
-
-    return command
 
 
 def test_a_folder_is_stored_and_recalled(run):
