@@ -20,13 +20,14 @@ def scores(before: np.ndarray, after: np.ndarray, truth: np.ndarray) -> dict[str
     if truth.shape[:2] != after.shape[:2]:
         raise Unusable(f"has shape {truth.shape}, but its image {after.shape}; give one that fits")
     true, found = _unit(truth), {}
+    peak = max(1, float(true.max()))  # floats may be in any units
     for suffix, image in ("_before", before), ("", after):
         own = pixels.with_channels(_unit(image), true.shape[2])
         error = mean_squared_error(true, own)
-        found[f"psnr{suffix}"] = -10 * math.log10(error) if error else None
+        found[f"psnr{suffix}"] = 10 * math.log10(peak**2 / error) if error else None
         found[f"ssim{suffix}"] = None
         if min(true.shape[:2]) >= 7:
-            ssim = structural_similarity(true, own, data_range=1, channel_axis=2)
+            ssim = structural_similarity(true, own, data_range=peak, channel_axis=2)
             found[f"ssim{suffix}"] = float(ssim)
     return found
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import asdict, dataclass, field, replace
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -117,7 +117,7 @@ def check_options(sigma: float | None, quality: str, bank: Bank | None) -> None:
 
 
 def _channels_last(image: Any, axis: Any) -> np.ndarray:
-    if np.ndim(image) != 3 or axis not in range(-3, 3):
+    if np.ndim(image) != 3 or not isinstance(axis, Integral) or axis not in range(-3, 3):
         raise Unusable(
             f"has no channel axis {axis!r}; give an array of three axes, or leave it out"
         )

@@ -23,7 +23,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 #: Chunks that do not depend on how the pixels are stored.
 _PNG_CHUNKS = b"iCCP sRGB gAMA cHRM cICP pHYs tEXt zTXt iTXt".split()
-_TIFF_TEXTS = "DocumentName", "Make", "Model", "DateTime", "Artist", "Copyright"
+#: Tags that do not depend on how the pixels are stored: texts, XMP, IPTC, GeoTIFF and GDAL's.
+_TIFF_TAGS = {269, 271, 272, 285, 306, 315, 316, 700, 33432, 33723}
+_TIFF_TAGS |= {33550, 33922, 34264, 34735, 34736, 34737, 42112, 42113}
 _XMP_ORIENTATION = re.compile(rb'(tiff:Orientation(?:="|>))[2-8]')
 
 
@@ -51,6 +53,9 @@ def resaved(pixels: np.ndarray, source: bytes) -> bytes:
             name: old.info[name] for name in ("dpi", "comment") if name in old.info
         }
         kept |= {"exif": _exif(old), "xmp": _upright_xmp(old.info.get("xmp", b""))}
+        if format == "JPEG":  # IPTC, with its captions and copyright
+            notes = (data for name, data in getattr(old, "applist", ()) if name == "APP13")
+            kept["extra"] = b"".join(b"\xff\xed" + (len(n) + 2).to_bytes(2) + n for n in notes)
         if old.mode != "CMYK":  # its profile does not describe RGB
             kept["icc_profile"] = old.info.get("icc_profile")
     file = io.BytesIO()
@@ -100,11 +105,11 @@ def _tiff(pixels: np.ndarray, source: bytes) -> bytes:
         page = old.pages.first
         grey = page.photometric in (kinds.MINISBLACK, kinds.MINISWHITE) or channels < 3
         extras = channels - (1 if grey else 3)
-        texts = [
-            (page.tags[name].code, "s", 0, str(page.tags[name].value).encode())
-            for name in _TIFF_TEXTS
-            if name in page.tags
-        ]
+        if any(not other.aspage().is_reduced for other in old.pages[1:]):
+            raise Unusable("has several pages; save each as a file of its own")
+        tags = [tag.astuple() for tag in page.tags if tag.code in _TIFF_TAGS]
+        turned = page.tags.valueof("Orientation", 1) > 4
+        reshaped = page.is_shaped and page.shape != pixels.shape
         tifffile.imwrite(
             file := io.BytesIO(),
             pixels.squeeze(2) if pixels.shape[2:] == (1,) else pixels,
@@ -113,10 +118,13 @@ def _tiff(pixels: np.ndarray, source: bytes) -> bytes:
             extrasamples=(*page.extrasamples, *[0] * extras)[:extras],
             compression=None if page.compression == tifffile.COMPRESSION.NONE else "zlib",
             iccprofile=None if page.photometric == kinds.SEPARATED else page.iccprofile,
-            resolution=page.resolution,
+            resolution=page.resolution[::-1] if turned else page.resolution,
             resolutionunit=page.resolutionunit,
-            description=None if page.is_shaped else page.description.encode(),
+            description=None if reshaped else page.description.encode(),
             metadata=None,
-            extratags=[(*text, True) for text in texts],
+            extratags=[
+                (code, kind, count, _upright_xmp(value), once)
+                for code, kind, count, value, once in tags
+            ],
         )
     return file.getvalue()

@@ -1,5 +1,6 @@
 """Blocks of an image in which to measure its noise."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,12 +30,17 @@ class Blocks(NamedTuple):
     pixels: np.ndarray
     #: (blocks, channels): the share of values that were clipped at black or white.
     clipped: np.ndarray
+    #: (blocks, channels): the share that are the image's own, and not refilled.
+    own: np.ndarray
 
     @classmethod
-    def of(cls, crops: np.ndarray, ends: list[float], step: int = 1) -> "Blocks":
+    def of(
+        cls, crops: np.ndarray, ends: Sequence[float], refilled: np.ndarray, step: int = 1
+    ) -> "Blocks":
         """Blocks from all over, without constant ones such as borders and burnt-out skies.
 
-        Values at the `ends` count as clipped. Corners lie on a grid of `step` pixels.
+        Values at the `ends` count as clipped, and `refilled` ones have no noise. Corners lie on a
+        grid of `step` pixels.
         """
         count, height, width, channels = crops.shape
         room = count, max(0, (height - SIDE) // step + 1), max(0, (width - SIDE) // step + 1)
@@ -42,25 +48,33 @@ class Blocks(NamedTuple):
         wanted = min(places // 4 if step == 1 else places, _COUNT * 3 // max(3, channels) + 200)
         crop, y, x = np.unravel_index(np.linspace(0, places - 1, wanted).astype(int), room)
         corners = np.stack([crop * height + step * y, step * x], axis=1)
-        flat = gather(crops.reshape(-1, width, channels), corners, SIDE)
-        pixels = np.ascontiguousarray(flat.reshape(-1, SIDE**2, channels).mT)
-        pixels = pixels[np.any(pixels != pixels[..., :1], axis=(1, 2))]
+
+        def taken(values: np.ndarray) -> np.ndarray:
+            flat = gather(values.reshape(-1, width, channels), corners, SIDE)
+            return np.ascontiguousarray(flat.reshape(-1, SIDE**2, channels).mT)
+
+        pixels, own = taken(crops), np.ones((wanted, channels), np.float32)
+        useful = np.any(pixels != pixels[..., :1], axis=(1, 2))
+        if wanted and refilled.any():
+            own -= taken(refilled.astype(np.float32)).mean(axis=2)
+            useful &= own.min(axis=1) >= max(np.quantile(own.min(axis=1), 0.7) - 0.15, 0.2)
+        pixels = pixels[useful]
         at_an_end = sum((pixels == np.float32(end) for end in ends), np.zeros(pixels.shape, "u1"))
-        return cls(pixels, at_an_end.mean(axis=2, dtype=np.float32))
+        return cls(pixels, at_an_end.mean(axis=2, dtype=np.float32), own[useful])
 
     def chosen(self, which: np.ndarray) -> "Blocks":
-        return Blocks(self.pixels[which], self.clipped[which])
+        return Blocks(*(part[which] for part in self))
 
     def means(self) -> np.ndarray:
         return self.pixels.mean(axis=2)
 
     def deviations(self) -> np.ndarray:
-        """The values less their mean, spread as they were before clipping narrowed them."""
+        """The values less their mean, spread as they were before clipping and refilling."""
         z = ndtri(1 - np.arange(1, 52) / 64)
         density, above = np.exp(-z * z / 2) / np.sqrt(2 * np.pi), ndtr(-z)
         left = 1 - above - z * density + z * z * above - (z * above - density) ** 2
         widening = np.r_[1, left**-0.5].astype(np.float32)
-        factors = widening.take((self.clipped * 64).astype(int), mode="clip")
+        factors = widening.take((self.clipped * 64).astype(int), mode="clip") / np.sqrt(self.own)
         return (self.pixels - self.means()[..., None]) * factors[..., None]
 
     def quietest(self) -> np.ndarray:

@@ -14,6 +14,9 @@ from learning.runtime import kernel
 
 #: Cues multiplied together.
 _BLOCK = 256
+#: A cue whose squared distance from its cell is over this many times the usual one is of a kind
+#: that the cell never saw, and is moved so much the less.
+_FAMILIAR = 1.2
 
 
 class Cells(NamedTuple):
@@ -40,7 +43,9 @@ class Cells(NamedTuple):
         return Cells(self.patterns[:, :rank].copy(), ridges, self.shares)
 
     def under(self, noise: np.ndarray) -> "Tuned":
-        precisions = 1 / (self.ridges + noise.astype(np.float32))
+        # Variances far below the strongest pattern's would be lost to rounding in the solve.
+        least = 1e-6 * np.sum(self.patterns[:, 0] ** 2, axis=1, keepdims=True)
+        precisions = 1 / np.maximum(self.ridges + noise.astype(np.float32), least)
         probes, log_determinants = _probes(self.patterns, precisions)
         biases = 2 * np.log(self.shares) + np.log(precisions).sum(axis=1) - log_determinants
         return Tuned(probes, precisions, biases)
@@ -155,9 +160,13 @@ def _settle(
             block = _taken(cues, rows, size)
             held = np.dot(np.dot(block, own.T), own)
             for n, row in enumerate(rows):
+                distance = np.float32(1e-20)
                 for f in range(size):
-                    cue = block[n, f]
-                    cues[row, f] = cue - noise[f] * (precisions[k, f] * cue - held[n, f])
+                    held[n, f] = precisions[k, f] * block[n, f] - held[n, f]
+                    distance += held[n, f] * block[n, f]
+                share = min(np.float32(1), np.float32(_FAMILIAR * size) / abs(distance))
+                for f in range(size):
+                    cues[row, f] -= share * noise[f] * held[n, f]
                 rest, energy = cues[row, size:], np.float32(1e-20)
                 for f in range(len(rest)):
                     energy += rest[f] * rest[f]

@@ -1,6 +1,6 @@
 """The whole way from a noisy image to a clean one: refill, measure the noise, recall."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from learning.denoising import scales, self_memory, spectrum
 from learning.denoising.impulses import Impulses
 from learning.denoising.levels import Levels, is_grey, is_two_valued
 from learning.denoising.memory import PatchMemory, Recalls, Unmixed, built_in, suited
-from learning.denoising.noise import noise_of
+from learning.denoising.noise import Sample, noise_of
 from learning.denoising.patches import cosines
 from learning.denoising.refilling import refilled
 from learning.denoising.self_memory import Pass
@@ -29,8 +29,8 @@ QUALITIES = {
     "instant": Quality(10),
     "fast": Quality(
         5,
-        grey=(Pass(10, 80, 8, 48, 0.6), Pass(7, 64, 6, 48, 0.8)),
-        colour=(Pass(7, 56, 8, 56, 0.55), Pass(4, 32, 4, 40, 0.7)),
+        grey=(Pass(10, 80, 8, 48, 0.6, 3), Pass(7, 64, 6, 48, 0.8, 3)),
+        colour=(Pass(7, 56, 8, 56, 0.55, 1.2), Pass(4, 32, 4, 40, 0.7, 0.8)),
     ),
 }
 
@@ -69,39 +69,70 @@ def denoise(
         return clean.repeat(3, axis=2), estimate
 
     recalls = suited(memory, image.shape[2])
-    whole, share = _refilled(image, white, missing, recalls, find_impulses=sigma != 0)
-    levels, noise = Levels.of(whole, white), None
-    sample = levels.to_grey(crops(whole))
-    # In a 1-bit picture, specks cannot be told from dithering or from full stops.
-    if levels.top and sigma != 0 and (sigma or not is_two_valued(sample, levels.top)):
-        step = 0 if image.dtype.kind == "f" else 1 / levels.unit
-        noise = noise_of(sample, levels.top, step, sigma and min(sigma / levels.unit, 1e4))
+    whole, holes = _refilled(image, white, missing, recalls, find_impulses=sigma != 0)
+    clean, estimate = _without_noise(whole, holes, white, sigma, settings, memory)
+    share = float(np.count_nonzero(holes) / holes.size)
+    return clean.copy() if clean is image else clean, replace(estimate, refilled=share)
+
+
+def _without_noise(
+    image: np.ndarray,
+    refilled: np.ndarray,
+    white: float,
+    sigma: float | None,
+    settings: Quality,
+    memory: PatchMemory | None,
+) -> tuple[np.ndarray, Estimate]:
+    """The image itself if it has none."""
+    levels, channels = Levels.of(image, white).without_outliers(crops(image)), image.shape[2]
+    if sigma == 0 or not levels.top:
+        return image, Estimate()
+    step = 0 if image.dtype.kind == "f" else 1 / levels.unit
+    sample = Sample(levels.to_grey(crops(image)), crops(refilled), levels.top, step)
+    recalls = suited(memory, channels)
+    separable = channels > 1 and (memory is None or memory.channels == 1)
+    if sigma is None and separable and sample.channels_differ():
+        parts = [
+            _without_noise(image[..., [c]], refilled[..., [c]], white, None, settings, memory)
+            for c in range(channels)
+        ]
+        estimate = max((estimate for _, estimate in parts), key=lambda one: one.sigma)
+        return np.concatenate([part for part, _ in parts], axis=2, dtype=image.dtype), estimate
+    noise = noise_of(sample, sigma and min(sigma / levels.unit, 1e4))
     if noise is None:
-        return whole.copy() if whole is image else whole, Estimate(refilled=share)
+        return image, Estimate()
 
     spans = noise.even.values[:, -1]
     if memory is None and spans.max() > 1.6 * spans.min():  # evened, its colours are no photo's
         recalls = Unmixed(built_in(1))
+    variance = float(spectrum.at_scale(noise.spectrum, 0).mean())
+    reach = 6 * variance**0.5
     clean, fell_back = np.empty(image.shape, image.dtype), False
     for tile in tiles(image.shape):
-        evened = noise.even(levels.to_grey(whole[tile.outer]))
+        evened = noise.even(levels.to_grey(image[tile.outer]))
         state = recalled(evened, noise.spectrum, recalls, settings)
         # A memory of another kind of picture removes more than there is noise.
-        if memory and np.var(evened - state) > 1.15 * spectrum.at_scale(noise.spectrum, 0).mean():
+        if memory and np.var(evened - state) > 1.15 * variance:
             state = recalled(evened, noise.spectrum, suited(None, image.shape[2]), settings)
             fell_back = True
+        # No noise explains a larger change, which comes of a contrast that the memory never saw.
+        state -= evened
+        state.clip(-reach, reach, out=state)
+        state += evened
         clean[tile.own] = levels.from_grey(noise.back(state[tile.inner]), image.dtype)
+        np.copyto(clean[tile.own], image[tile.own], where=levels.beyond(image[tile.own]))
     correlated = bool(noise.spectrum.max() > 1.5 * noise.spectrum.min())
     found = sigma or noise.sigma * levels.unit
-    return clean, Estimate(found, correlated, noise.by_brightness, noise.clipped, share, fell_back)
+    return clean, Estimate(
+        found, correlated, noise.by_brightness, noise.clipped, fell_back=fell_back
+    )
 
 
 def recalled(noisy: np.ndarray, noise: np.ndarray, memory: Recalls, quality: Quality) -> np.ndarray:
     """For an image in grey levels, whose noise has the same spectrum all over."""
-    white = np.all(noise.max(axis=0) <= 2 * noise.min(axis=0))
     passes = quality.grey if noisy.shape[2] == 1 else quality.colour
     spectra = [spectrum.at_scale(noise, n) for n in range(memory.scales)]
-    if not (passes and memory.self_memory and white):
+    if not (passes and memory.self_memory and spectrum.is_white(noise)):
         return scales.recalled(noisy, memory, spectra, quality.every)
     guide = scales.recalled(noisy, memory, spectra, every=8)
     sigmas = np.sqrt(noise.mean(axis=0))
@@ -115,8 +146,8 @@ def _refilled(
     missing: np.ndarray | None,
     memory: Recalls,
     find_impulses: bool,
-) -> tuple[np.ndarray, float]:
-    """The image with its holes and impulses refilled, and their share. Itself if it has none."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """The image with its holes and impulses refilled, or itself; and where they were."""
     levels, impulses = Levels.of(image, white, missing), None
 
     def grey(values: np.ndarray, holes: np.ndarray | None) -> np.ndarray:
@@ -128,14 +159,14 @@ def _refilled(
         if not is_two_valued(sample, levels.top):
             impulses = Impulses.measured(sample, levels.top)
 
-    whole, count = image, 0
+    whole, where = image, np.zeros(image.shape, bool)
     for tile in tiles(image.shape):
         given = None if missing is None else missing[tile.outer]
         values = grey(image[tile.outer], given)
         holes = np.zeros(values.shape, bool) if given is None else given
         holes = holes | impulses.found(values) if impulses else holes
         if (own := holes[tile.inner]).any():
-            whole, count = image.copy() if whole is image else whole, count + int(own.sum())
+            whole, where[tile.own] = image.copy() if whole is image else whole, own
             state = refilled(values, holes, memory)[tile.inner]
             np.copyto(whole[tile.own], levels.from_grey(state, image.dtype), where=own)
-    return whole, count / image.size
+    return whole, where

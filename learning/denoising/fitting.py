@@ -24,9 +24,11 @@ def fitted(examples: Iterable[tuple[np.ndarray, float]], count: int) -> PatchMem
     if pieces[0].shape[2] == 3 and all(map(is_grey, pieces)):
         pieces = [piece[..., :1].copy() for piece in pieces]
     channels, area = pieces[0].shape[2], np.mean([piece[..., 0].size for piece in pieces])
+    if len(pieces) < 2:  # none can be held out
+        return built_in(3 if channels == 3 else 1)
     # They are in the order of their images, so the last few are mostly of images apart.
     kept = len(pieces) - max(1, min(len(pieces) // 6, int(200_000 / channels / area)))
-    learned, held_out = pieces[: max(kept, 1)], pieces[kept:]
+    learned, held_out = pieces[:kept], pieces[kept:]
 
     size = min(SIDE**2 * channels, max(96, 48 + 16 * channels))
     patches = int(min(area * len(learned), _VALUES // size))

@@ -82,14 +82,26 @@ def _rate(crops: np.ndarray, end: np.float32, other: np.float32) -> float:
     if np.mean(crops == end) < _LEAST_RATE:
         return 0
     distance = (crops - end) / (other - end)
-    exact = near = places = 0
-    for own in distance:
-        close = own < 0.35
-        alone = own[_count(close, 3) == close]
-        exact, near = exact + np.sum(alone == 0), near + np.sum((alone > 0) & (alone < 0.15))
-        places += len(alone)
+    alone = np.stack([_count(close, 3) == close for close in distance < 0.35])
+    exact = alone & (distance == 0)
+    hits, places = np.count_nonzero(exact), np.count_nonzero(alone)
     # Strong noise reaches the end too, but comes near it as often.
-    return float(exact / places) if exact > 3 * near + 8 and places > crops.size / 100 else 0
+    near = np.count_nonzero(alone & (distance < 0.15)) - hits
+    if hits < 3 * near + 8 or places < crops.size / 100:
+        return 0
+    rate = float(hits / places)
+    return rate if all(_is_random(exact, alone, rate, axis) for axis in (1, 2)) else 0
+
+
+def _is_random(hits: np.ndarray, places: np.ndarray, rate: float, axis: int) -> bool:
+    """Whether hits fall on rows or columns as by chance. Full stops and plotted points do not."""
+    lines = [mask.sum(axis=axis).reshape(-1, mask.shape[3]) for mask in (hits, places)]
+    for width in 1, 12:
+        found, tries = (np.add.reduceat(own, np.arange(0, len(own), width)) for own in lines)
+        misses = (found - rate * tries)[tries > 0] ** 2 / (rate * tries[tries > 0])
+        if misses.mean() > 1.3 + 6 / np.sqrt(len(found)):
+            return False
+    return True
 
 
 @kernel
@@ -110,9 +122,9 @@ def _lone(image: np.ndarray, top: np.float32, contrast: np.float32) -> np.ndarra
         for i in range(len(leads)):
             if leads[i] > contrast:
                 x, channel = 1 + i // channels, i % channels
-                around = image[max(0, y - 3) : y + 4, max(0, x - 3) : x + 4, channel]
+                around = image[max(0, y - 7) : y + 8, max(0, x - 7) : x + 8, channel]
                 value, usual, alike = image[y, x, channel], image[y, x - 1, channel], 0
                 for other in around.flat:
-                    alike += abs(other - value) < abs(other - usual)
-                wrong[y, x, channel] = alike == 1
+                    alike += (other - usual) / (value - usual) > 0.4
+                wrong[y, x, channel] = alike <= 2
     return wrong

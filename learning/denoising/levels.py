@@ -22,6 +22,18 @@ class Levels(NamedTuple):
         usual = white / 8 < high - low < 4 * white or (white == 255 and high - low < 1024)
         return cls(low, high, white / 255 if usual else high / 255 - low / 255 or 1)
 
+    def without_outliers(self, sample: np.ndarray) -> "Levels":
+        """Without values so far from the bulk, as saturation or a no-data mark, that it is lost."""
+        dark, light = np.quantile(sample[:, ::3, ::3].astype(float), [0.15, 0.85]).tolist()
+        reach = 100 * (light - dark)
+        low, high = max(self.low, dark - reach), min(self.high, light + reach)
+        if not reach or 2 * (high - low) > self.high - self.low:
+            return self
+        return Levels(low, high, (high - low) / 255)
+
+    def beyond(self, values: np.ndarray) -> np.ndarray:
+        return (values < self.low) | (values > self.high)
+
     @property
     def top(self) -> float:
         """The lightest value as a grey level. The darkest is 0."""
@@ -30,7 +42,8 @@ class Levels(NamedTuple):
     def to_grey(self, values: np.ndarray) -> np.ndarray:
         grey = np.empty(values.shape, np.float32)
         for rows in _strips(values):
-            grey[rows] = values[rows].astype(float) / self.unit - self.low / self.unit
+            own = values[rows].astype(float).clip(self.low, self.high)
+            grey[rows] = own / self.unit - self.low / self.unit
         return grey
 
     def from_grey(self, grey: np.ndarray, dtype: np.dtype) -> np.ndarray:
@@ -48,7 +61,7 @@ def is_grey(image: np.ndarray) -> bool:
 
 
 def is_two_valued(crops: np.ndarray, top: float) -> bool:
-    return all(np.all((crop == 0) | (crop == np.float32(top))) for crop in crops)
+    return bool(np.mean((crops == 0) | (crops == np.float32(top))) > 0.999)
 
 
 def _strips(values: np.ndarray) -> list[slice]:

@@ -1,5 +1,6 @@
 """An image's noise: measured or given, with the scale on which it is even."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,12 @@ import numpy as np
 from learning.denoising import brightness, spectrum
 from learning.denoising.blocks import Blocks
 from learning.denoising.brightness import KNOTS, Curve
+from learning.denoising.levels import is_two_valued
 
 #: The memory knows nothing finer than a grey level, so fainter noise than this is magnified.
 _FAINTEST = 2
+#: The faintest noise that float32 resolves.
+_RESOLUTION = 1e-3
 #: A block that is clipped more than this says little about its noise.
 _MOST_CLIPPED = 0.7
 
@@ -26,49 +30,76 @@ class Noise(NamedTuple):
     clipped: bool
 
 
-def noise_of(crops: np.ndarray, top: float, step: float, sigma: float | None) -> Noise | None:
-    """None if there is none. Values are in grey levels of 8 bits, from 0 to `top`.
+class Sample(NamedTuple):
+    """Crops of an image in grey levels of 8 bits, from 0 to `top`."""
 
-    They were rounded to multiples of `step`, and noise that is no stronger does not count.
-    """
+    crops: np.ndarray
+    refilled: np.ndarray
+    top: float
+    #: Values were rounded to multiples of this. Noise that is no stronger does not count.
+    step: float
+
+    def blocks(self, ends: Sequence[float] = (), step: int = 1) -> Blocks:
+        return Blocks.of(self.crops, ends, self.refilled, step)
+
+    def channels_differ(self) -> bool:
+        blocks = self.blocks(step=16)
+        return len(blocks.pixels) >= 16 and spectrum.channels_differ(blocks)
+
+
+def noise_of(sample: Sample, sigma: float | None) -> Noise | None:
+    """None if there is none. `sigma` is that of white noise, in grey levels, if it is known."""
+    crops, _, top, step = sample
     grid, photon = np.linspace(0, top, KNOTS), _photon(crops, top)
     clipped = _is_clipped(crops, 0) and not photon, _is_clipped(crops, top)
     stretches = np.ones((crops.shape[3], KNOTS))
     if sigma is not None:
-        variances = np.full((len(spectrum.RINGS), len(stretches)), max(sigma, 1e-2) ** 2)
-        return _noise(grid, stretches, variances, clipped)
+        variances = np.full((len(spectrum.RINGS), len(stretches)), sigma**2)
+        return _noise(sample, grid, stretches, variances, clipped) if sigma > _RESOLUTION else None
 
-    blocks = Blocks.of(crops, np.compress(clipped, [0, top]).tolist())
-    if len(blocks.pixels) < spectrum.FEWEST_BLOCKS:
+    blocks = sample.blocks(np.compress(clipped, [0, top]).tolist())
+    # In a 1-bit picture, specks cannot be told from dithering or from full stops.
+    if len(blocks.pixels) < spectrum.FEWEST_BLOCKS or is_two_valued(crops, top):
         return None
     if photon and spectrum.is_poisson(blocks, photon):  # too few to pass for Gaussian noise
         levels = photon * (grid + 0.375 * photon)
         usual = np.interp(np.median(blocks.means()), grid, levels)
         stretches *= np.sqrt(usual / levels)
         variances = np.full((len(spectrum.RINGS), len(stretches)), usual)
+        step = 0
     elif spectrum.is_drawn(blocks):
         return None
-    elif (blotches := spectrum.smeared(blocks, Blocks.of(crops, [], step=8))) is not None:
-        variances = blotches
-        clipped = False, False  # the camera has flattened what it clipped
+    elif (blotches := spectrum.smeared(blocks, sample.blocks(step=8))) is not None:
+        variances, clipped = blotches, (False, False)  # the camera has flattened what it clipped
     else:
-        blocks = blocks.chosen(blocks.clipped.max(axis=1) <= _MOST_CLIPPED)
-        stretches, variances = _evened(blocks, grid)
-    if spectrum.at_scale(variances, 0).mean() < max(step, 0.05) ** 2:
+        blocks = spectrum.without_clean_parts(blocks)
+        stretches, variances = _evened(
+            blocks.chosen(blocks.clipped.max(axis=1) <= _MOST_CLIPPED), grid
+        )
+    # What varies over so much of the range is a halftone or a test pattern.
+    most = top * (0.4 if spectrum.is_white(variances) else 0.2)
+    if not max(step, _RESOLUTION) < spectrum.at_scale(variances, 0).mean() ** 0.5 < most:
         return None
     # In steps of 2% in sigma, so that images often share the memory's tuned cells.
-    steps = np.round(np.log(np.maximum(variances, 1e-9)) / np.log(1.04))
-    return _noise(grid, stretches, 1.04**steps, clipped)
+    steps = np.round(np.log(np.maximum(variances, 1e-12)) / np.log(1.04))
+    return _noise(sample, grid, stretches, 1.04**steps, clipped)
 
 
 def _noise(
-    grid: np.ndarray, stretches: np.ndarray, variances: np.ndarray, clipped: tuple[bool, bool]
+    sample: Sample,
+    grid: np.ndarray,
+    stretches: np.ndarray,
+    variances: np.ndarray,
+    clipped: tuple[bool, bool],
 ) -> Noise:
     sigma = float(spectrum.at_scale(variances, 0).mean() ** 0.5)
     span = brightness.evening(grid, stretches).values.max()
-    gain = 2 ** max(0, np.floor(2 * np.log2(max(255 / span, _FAINTEST / sigma))) / 2)
+    gain = 2 ** (np.floor(2 * np.log2(max(1, 255 / span, _FAINTEST / sigma))) / 2)
     even = brightness.evening(grid, gain * stretches)
     back = brightness.undoing(even, sigma / stretches, clipped)
+    # Where most blocks are clipped, as on white paper, less noise is left than there was.
+    shares = sample.blocks(np.compress(clipped, [0, sample.top]).tolist(), step=16).clipped
+    variances = variances * (1 - min(np.median(shares), 0.5) if shares.size else 1)
     variances = gain**2 * np.maximum(variances, variances.max() / 1000)
     return Noise(even, back, variances, sigma, bool(np.ptp(stretches, axis=1).any()), any(clipped))
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from learning.runtime import inlined, kernel, shares, slices, spread
+from learning.runtime import inlined, kernel, slices, spread
 
 SIDE = 8
 #: For one patch in so many pixels, the shift from row to row that spaces them most evenly.
@@ -71,8 +71,13 @@ def averaged(
             scatter(total, weight, cues[chunk] @ back, corners[chunk], trust[chunk], bell)
         return part.start, total, weight
 
-    bands = spread(band, shares(rows, max(1, _BAND * rows // max(np.count_nonzero(chosen), 1))))
-    return merged(padded, bands)[margin:-margin, margin:-margin]
+    parts = bands(rows, max(1, _BAND * rows // max(np.count_nonzero(chosen), 1)))
+    return merged(padded, spread(band, parts))[margin:-margin, margin:-margin]
+
+
+def bands(rows: int, most: int) -> list[slice]:
+    """An even number of equal bands. It is the same on any machine, so the result is too."""
+    return slices(rows, -(-rows // (2 * -(-rows // (2 * most)))))
 
 
 def projected(image: np.ndarray, corners: np.ndarray, axes: np.ndarray) -> np.ndarray:
@@ -83,10 +88,10 @@ def projected(image: np.ndarray, corners: np.ndarray, axes: np.ndarray) -> np.nd
     return cues
 
 
-def merged(image: np.ndarray, bands: list[tuple[int, np.ndarray, np.ndarray]]) -> np.ndarray:
+def merged(image: np.ndarray, parts: list[tuple[int, np.ndarray, np.ndarray]]) -> np.ndarray:
     """The weighted mean of bands, each a first row, sums and weights; `image` where none reach."""
     total, weight = np.zeros_like(image), np.zeros(image.shape[:2], np.float32)
-    for start, sums, weights in bands:
+    for start, sums, weights in parts:
         total[start : start + len(sums)] += sums
         weight[start : start + len(sums)] += weights
     _divide(total, weight, image)

@@ -9,13 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from learning.denoising.cholesky import whiten
-from learning.denoising.patches import gather, merged, scatter, window
-from learning.runtime import kernel, shares, slices, spread
+from learning.denoising.patches import bands, gather, merged, scatter, window
+from learning.runtime import kernel, slices, spread
 
 #: Channels that are recalled together: those that one octonion neuron holds.
 _OCTONION = 7
 #: The guide errs in other places, so a little of it is kept.
 _SHARE = 0.87
+#: Patterns so far above the noise would drown it in float32's rounding. Their guide is kept.
+_MOST_POWER = 2e6
 
 
 class Pass(NamedTuple):
@@ -28,6 +30,8 @@ class Pass(NamedTuple):
     search: int
     #: The share of the noise's variance that is used. The guide has lost contrast, so it is less.
     noise: float
+    #: No cell is made for a patch whose pixels all have this weight from earlier cells.
+    enough: float
 
 
 def refined(
@@ -62,12 +66,23 @@ def recalled(noisy: np.ndarray, guide: np.ndarray, how: Pass) -> np.ndarray:
         total, weight = np.zeros_like(strip), np.zeros(strip.shape[:2], np.float32)
         bell, ridge = window(how.side), np.float32(how.noise * how.patterns)
         for row in rows[part]:
-            groups = _similar(planes, row, columns, compared, how)
+            wanting = _least_weights(weight[row - top :], columns, how.side) < how.enough
+            groups = _similar(planes, row, columns[wanting], compared, how)
             groups[..., 0] -= top
             _recall(strip, guide[top:], groups, ridge, bell, total, weight)
         return top, total, weight
 
-    return merged(guide, spread(band, shares(len(rows), 64)))
+    return merged(guide, spread(band, bands(len(rows), 64)))
+
+
+@kernel
+def _least_weights(weight: np.ndarray, columns: np.ndarray, side: int) -> np.ndarray:
+    least = np.full(len(columns), np.inf)
+    for n, x in enumerate(columns):
+        for row in range(side):
+            for column in range(x, x + side):
+                least[n] = min(least[n], weight[row, column])
+    return least
 
 
 def _compared(side: int, planes: int) -> np.ndarray:
@@ -119,7 +134,10 @@ def _similar(
         distances[own] = np.inf
         groups[n, 0, 0], groups[n, 0, 1] = y, x
         for k, at in enumerate(_least(distances, how.patterns - 1)):
-            groups[n, k + 1, 0], groups[n, k + 1, 1] = top + at % stride, left + at // stride
+            groups[n, k + 1, 0], groups[n, k + 1, 1] = (
+                top + min(at % stride, tall - 1),
+                left + at // stride,
+            )
     return groups
 
 
@@ -136,10 +154,10 @@ def _least(values: np.ndarray, count: int) -> np.ndarray:
             low, below = middle, within
         else:
             high = middle
-    places, found, ties = np.empty(count + 1, np.int64), 0, count - below
+    places, found, ties = np.zeros(count + 1, np.int64), 0, count - below
     for i in range(len(keys)):
         places[found] = i
-        found += keys[i] <= low
+        found = min(found + (keys[i] <= low), count)
     for i in range(len(keys) if ties else 0):
         if found < count and keys[i] == high:
             places[found], found = i, found + 1
@@ -165,11 +183,14 @@ def _recall(
             for i in range(len(mean)):
                 cues[n, i] -= mean[i]
                 stored[n, i] = (stored[n, i] - mean[i]) * shrink
-        whiten(np.dot(stored, stored.T), stored)
+        gram = np.dot(stored, stored.T)
+        if not np.trace(gram) < _MOST_POWER:
+            continue
+        whiten(gram, stored)
         states = np.dot(np.dot(cues, stored.T), stored)
         for n in range(count):
             for i in range(len(mean)):
                 states[n, i] += mean[i]
         # A cell that lets less noise through counts for more.
         passed = np.float32(1) + np.dot(stored.ravel(), stored.ravel())
-        scatter(total, weight, states, corners, even / np.sqrt(passed), bell)
+        scatter(total, weight, states, corners, np.full(count, passed ** np.float32(-0.5)), bell)

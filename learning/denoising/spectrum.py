@@ -26,6 +26,10 @@ def at_scale(spectrum: np.ndarray, halvings: int) -> np.ndarray:
     return np.stack([np.interp(finest, RINGS, axis) for axis in spectrum.T], axis=1) / 4**halvings
 
 
+def is_white(spectrum: np.ndarray) -> bool:
+    return bool(np.all(spectrum.max(axis=0) <= 2 * spectrum.min(axis=0)))
+
+
 def is_drawn(blocks: Blocks) -> bool:
     """Whether even the calmer blocks have perfectly flat parts, as clean print and drawings do."""
     spread = blocks.pixels.var(axis=2).mean(axis=1)
@@ -33,6 +37,29 @@ def is_drawn(blocks: Blocks) -> bool:
     return bool(
         np.mean(blocks.chosen(calmer).quietest().mean(axis=1) < 1e-4 * spread[calmer]) > 0.6
     )
+
+
+def without_clean_parts(blocks: Blocks) -> Blocks:
+    """If most blocks have one level of noise, without those far below it, as of a caption."""
+    power = _power(blocks.deviations())
+    if np.median(blocks.quietest().mean(axis=1) / power.mean(axis=(1, 2))) < 0.7:
+        return blocks  # most are print or texture, and the noise is in the others
+    for band, spread in (TOP, 1.5), (MIDDLE, 1.9):
+        level = power[..., band].mean(axis=(1, 2))
+        lower, upper = np.quantile(level, [0.4, 0.7])
+        if upper < spread * lower:
+            return blocks.chosen(level > lower / 8)
+    return blocks
+
+
+def channels_differ(blocks: Blocks) -> bool:
+    """Whether some channel is empty, or far cleaner than another, and so is best left apart."""
+    power = measure.frequencies(blocks.deviations()) ** 2
+    top, middle = (
+        np.quantile(power[..., band].mean(axis=2), 0.4, axis=0) for band in (TOP, MIDDLE)
+    )
+    # At the top alone, a Bayer sensor's green differs as much from its other colours.
+    return bool(top.max() > 40 * top.min() and middle[top.argmax()] > 1.5 * middle[top.argmin()])
 
 
 def measured(blocks: Blocks) -> np.ndarray:
@@ -66,6 +93,7 @@ def measured(blocks: Blocks) -> np.ndarray:
         )
         belief *= _between(0.15, 0.3, filled)
         correlated = np.maximum(correlated, np.minimum(rings, belief * colour))
+    correlated *= _between(500, 1500, count)  # in a thumbnail, texture shows these signs by chance
     return np.maximum(white, correlated * (correlated[2] > 1.6 * white))
 
 
@@ -88,13 +116,14 @@ def smeared(blocks: Blocks, aligned: Blocks) -> np.ndarray | None:
         return None
     power = _power(blocks.pixels)[:, 0]
     calm = np.quantile(_power(aligned.pixels)[:, 0, TOP].mean(axis=1), 0.4) ** 0.5
-    busy = np.quantile(power[:, TOP].mean(axis=1), 0.75) ** 0.5
+    anywhere, busy = np.quantile(power[:, TOP].mean(axis=1), [0.4, 0.75]) ** 0.5
     middle = np.quantile(power[:, MIDDLE].mean(axis=1), 0.25) ** 0.5
     belief = (
         _between(1.1, 0.85, calm)
         * _between(6.5, 4.5, busy)
         * _between(1, 2, middle / max(calm, 0.3))
     )
+    belief *= _between(0.95, 0.8, calm / max(anywhere, 1e-30))
     if belief < 0.3:
         return None
     sigmas = belief * min(6.5 * middle**0.5, 4 * middle, 15) * np.ones(blocks.pixels.shape[1])

@@ -67,6 +67,8 @@ class Run:
         jobs = [
             (file, path) for file in inputs.files if (path := outputs.claim(file, Path(file.name)))
         ]
+        if self.sheet and self.sheet.resolve() in {path.resolve() for _, path in jobs}:
+            raise InvalidInput(f"--sheet {self.sheet} is an output; choose another name")
         if self.bank:
             self.bank.learn()
         drawn = {file for file, _ in jobs[:_ON_THE_SHEET] if self.sheet}

@@ -95,7 +95,7 @@ class ImageKind(Kind):
             trusted = pixels.with_channels(pixels.to_unit(np.atleast_3d(mask.values)), 1)[..., 0]
             trusted = trusted > trusted.max() / 2
         if trusted.shape not in (cue.shape, cue.shape[:2], (*cue.shape[:2], 1)):
-            raise Unusable(f"is of shape {trusted.shape}; give one of the cue's, {cue.shape[:2]}")
+            raise Unusable(f"is of shape {trusted.shape}; give one of the image's, {cue.shape[:2]}")
         return np.broadcast_to(np.atleast_3d(trusted), np.atleast_3d(cue).shape).reshape(cue.shape)
 
 

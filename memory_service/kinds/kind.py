@@ -107,7 +107,7 @@ class Kind(ABC):
                 raise Unusable(f"has a mask that {problem}", problem.kind) from None
             known = trusted if known is None else known & trusted
         if known is not None and not known.any():
-            raise Unusable("has only masked or missing values; a mask is True where to trust a cue")
+            raise Unusable("has only masked or missing values; a mask is True where to trust it")
         return known
 
 

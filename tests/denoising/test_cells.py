@@ -60,7 +60,7 @@ def test_a_cells_filter_is_where_its_projection_network_settles(name, channels):
     rng, algebra, neurons = np.random.default_rng(0), Algebra.named(name), 4
     dim, size, sigma = algebra.dim, neurons * channels, 6.0
     stored, ridge = rng.normal(0, 4, (5, size)), 30.0
-    cue, basis = rng.normal(0, 10, size), patches.basis(channels, side=2)
+    cue, basis = rng.normal(0, 6, size), patches.basis(channels, side=2)
 
     # The ridge projection rule, as a real matrix on the neurons' components.
     spread = stored.T @ stored
@@ -99,13 +99,16 @@ def test_a_cells_filter_is_where_its_projection_network_settles(name, channels):
 def test_a_cell_filters_noise_of_any_spectrum():
     rng = np.random.default_rng(1)
     held, noise = random_cells(rng, 3, 4, 12), rng.uniform(1, 400, 12).astype("f4")
-    cues, labels = rng.normal(0, 20, (700, 12)).astype("f4"), rng.integers(3, size=700)
+    cues, labels = rng.normal(0, 6, (700, 12)).astype("f4"), rng.integers(3, size=700)
     filters = [
         c @ np.linalg.inv(c + np.diag(noise)) for c in (covariance(held, k) for k in range(3))
     ]
     expected = [filters[k] @ cue for k, cue in zip(labels, cues, strict=True)]
-    cells.settle(cues, labels, held.under(noise), noise)
+    before, strange = 1000 * cues, 1000 * cues
+    for batch in cues, strange:
+        cells.settle(batch, labels, held.under(noise), noise)
     np.testing.assert_allclose(cues, expected, atol=2e-3)
+    assert np.abs(strange - before).max() < 5
 
 
 @pytest.mark.parametrize("every", [5, 8, 10])
@@ -122,7 +125,7 @@ def test_patches_cover_every_pixel(shape, every):
 
 
 def test_self_memory_is_the_projection_rule_on_the_nearest_patches():
-    rng, how = np.random.default_rng(0), Pass(4, 9, 5, 12, 0.7)
+    rng, how = np.random.default_rng(0), Pass(4, 9, 5, 12, 0.7, np.inf)
     guide = rng.normal(0, 2, (19, 23, 1)).astype("f4")
     noisy = guide + rng.normal(size=guide.shape).astype("f4")
     total, weight = np.zeros((2, 19, 23))
@@ -142,6 +145,16 @@ def test_self_memory_is_the_projection_rule_on_the_nearest_patches():
                 weight[area] += bell
     expected = np.where(weight > 0, total / np.maximum(weight, 1e-30), guide[..., 0])
     np.testing.assert_allclose(self_memory.recalled(noisy, guide, how)[..., 0], expected, atol=1e-3)
+
+
+def test_the_search_stays_within_the_image_whatever_its_values():
+    how = Pass(4, 9, 5, 12, 0.7, np.inf)
+    for value in np.nan, -np.nan, np.inf, 0:
+        planes = np.full((1, 19, 23), value, "f4")
+        corners = self_memory._similar(
+            planes, 15, np.array([0, 19]), self_memory._compared(4, 1), how
+        )
+        assert np.all((corners >= 0) & (corners <= [15, 19]))
 
 
 def test_a_memory_survives_being_saved(photos):

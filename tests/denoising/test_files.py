@@ -6,7 +6,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, IptcImagePlugin
 
 from benchmarks.photos import psnr
 from memory_service import images
@@ -56,6 +56,27 @@ def test_a_microscopes_tiff_keeps_its_channels_and_notes(shape, dtype):
     assert saved.asarray().dtype == dtype
     assert np.array_equal(saved.asarray(), pixels)
     assert saved.pages.first.description == "0.1 µm"
+
+
+def test_a_map_keeps_its_place_and_a_photo_its_caption(photos):
+    tags = [(33550, "d", 3, (30.0, 30.0, 0.0), True), (42113, "s", 0, "-9999", True)]
+    tifffile.imwrite(source := io.BytesIO(), photos[0], extratags=tags, metadata={"exposure": 0.5})
+    saved = tifffile.TiffFile(io.BytesIO(resaved(photos[1], source.getvalue())))
+    assert [saved.pages.first.tags[code].value for code in (33550, 42113)] == [(30, 30, 0), "-9999"]
+    assert saved.shaped_metadata[0]["exposure"] == 0.5
+
+    caption = b"Photoshop 3.0\08BIM\4\4\0\0\0\0\0\x0a\x1c\2\x78\0\5a cat"
+    segment = b"\xff\xed" + (len(caption) + 2).to_bytes(2) + caption
+    saved = Image.open(io.BytesIO(resaved(photos[1], encoded(photos[0], "JPEG", extra=segment))))
+    assert IptcImagePlugin.getiptcinfo(saved) == {(2, 120): b"a cat"}
+
+
+def test_a_second_page_is_refused_rather_than_lost(photos):
+    with tifffile.TiffWriter(source := io.BytesIO()) as writer:
+        writer.write(photos[0])
+        writer.write(photos[1, :20])
+    with pytest.raises(Unusable, match="several pages"):
+        resaved(photos[0], source.getvalue())
 
 
 def test_an_animation_is_refused_rather_than_cut_to_one_frame(photos):

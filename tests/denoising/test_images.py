@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage
 from skimage import data
 from skimage.restoration import denoise_nl_means
@@ -97,6 +98,75 @@ def test_what_has_no_noise_is_not_touched(image):
 @pytest.mark.parametrize("image", [PHOTO, GREY, data.page(), data.coffee(), data.text()])
 def test_clean_photos_are_essentially_unchanged(image):
     assert psnr(denoise(image, quality="instant"), image) > 44
+
+
+def dotted(rows, columns):
+    """Black dots on white, under a grey bar."""
+    image = np.full((200, 200), 255, "u1")
+    image[rows, columns], image[:9] = 0, 90
+    return image
+
+
+def dithered_but_for_one_pixel():
+    image = np.array(Image.fromarray(GREY).convert("1").convert("L"))
+    image[0, 0] = 128
+    return image
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        dotted(*np.s_[::6, ::6]),
+        dotted(*np.random.default_rng(0).normal(100, 25, (2, 400)).astype(int).clip(0, 199)),
+        dithered_but_for_one_pixel(),
+        scenes.as_bytes(127 + 127 * np.cos(np.sum(np.mgrid[-128:128, -128:128] ** 2, 0) / 160)),
+        data.moon(),
+    ],
+    ids=["grid", "scatter plot", "dither", "zone plate", "soft"],
+)
+def test_what_only_looks_like_noise_is_kept(image):
+    assert np.array_equal(denoise(image), image)
+
+
+def test_full_stops_on_noisy_paper_are_not_dead_pixels():
+    image = scenes.page(0, 10, 256)
+    spaces = (ndimage.minimum_filter(image, 7) == 255) & (ndimage.minimum_filter(image, 11) < 100)
+    stops = tuple(np.argwhere(spaces)[::200].T)
+    image[stops] = 0
+    assert np.quantile(denoise(noisy(image, 3))[stops], 0.9) < 30
+
+
+@pytest.mark.parametrize("sigma", [0.01, 1, 14])
+def test_contrast_far_above_the_noise_is_unharmed(sigma):
+    truth = scenes.drawing(0, 96) * 240.0 + 2000
+    cue = np.random.default_rng(0).normal(truth, sigma)
+    for given in None, sigma:
+        assert np.std(denoise(cue, given) - truth) < 1.01 * sigma
+
+
+@pytest.mark.parametrize("mark", [-3e38, -9999, 65535])
+def test_a_no_data_corner_is_kept_and_hides_no_noise(mark):
+    cue = np.random.default_rng(0).normal(GREY / 255, 0.05).astype("f4")
+    cue[:20, :20] = mark
+    clean = denoise(cue, quality="instant")
+    assert np.array_equal(clean[:20, :20], cue[:20, :20])
+    assert psnr(255 * clean[24:], GREY[24:]) > psnr(255 * cue[24:], GREY[24:]) + 3
+
+
+@pytest.mark.parametrize("others", [0, 1], ids=["empty", "clean"])
+def test_noise_in_one_channel_is_removed_from_it_alone(others):
+    cue = PHOTO * np.uint8(others)
+    cue[..., 1] = noisy(GREY, 15)
+    clean = denoise(cue, quality="instant")
+    assert psnr(clean[..., 1], GREY) > psnr(cue[..., 1], GREY) + 3
+    assert psnr(clean[..., ::2], cue[..., ::2]) > 44
+
+
+def test_a_masked_half_or_a_clean_banner_hides_no_noise():
+    cue, known = noisy(PHOTO, 20), np.indices(GREY.shape)[0] > 96
+    assert denoise_and_report(cue, None, "instant", mask=known).sigma == pytest.approx(20, 0.15)
+    cue[:40] = np.arange(240)[:, None]
+    assert denoise_and_report(cue, None, "instant").sigma == pytest.approx(20, 0.15)
 
 
 def test_sigma_0_changes_nothing():

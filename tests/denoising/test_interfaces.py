@@ -73,6 +73,7 @@ def test_a_run_goes_on_where_it_stopped_unless_something_has_changed(run, monkey
         ("cues --out photos --reference photos", 1, "which is an input"),
         ("cues/a.png photos/a.png --out clean", 1, "which is the answer to cues/a.png"),
         ("cues --out clean --sheet cues/a.png", 2, "is an input"),
+        ("cues --out clean --sheet clean/a.png", 2, "is an output"),
         ("cues --out clean --sheet sheet.pdf", 2, "not a PNG"),
         ("cues --out clean --quality finest", 2, "no quality"),
         ("cues --out clean --sigma -3", 2, "sigma is -3"),
