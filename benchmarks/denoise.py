@@ -19,7 +19,7 @@ def by_bm3d(noisy, sigma):
 
 
 def by_opencv(noisy, sigma):
-    return cv2.fastNlMeansDenoising(as_bytes(255 * noisy), h=0.65 * 255 * sigma) / 255
+    return cv2.fastNlMeansDenoising(as_bytes(255 * noisy), h=0.85 * 255 * sigma) / 255
 
 
 OURS = {
@@ -29,7 +29,7 @@ OURS = {
 PEERS = {
     "bm3d": by_bm3d,
     "scikit-image, NL-means": lambda noisy, sigma: denoise_nl_means(
-        noisy, 5, 6, 0.6 * sigma, sigma=sigma, channel_axis=-1
+        noisy, 5, 6, 0.5 * sigma, sigma=sigma, channel_axis=-1
     ),
     "scikit-image, wavelet": lambda noisy, sigma: denoise_wavelet(
         noisy, sigma, convert2ycbcr=True, channel_axis=-1

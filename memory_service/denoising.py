@@ -173,6 +173,6 @@ def _denoised(
     image = clean.reshape(values.shape).astype(values.dtype, copy=False)
     return Denoised(
         image=image,
-        source="patch bank" if memory and not estimate.fell_back else "built-in",
+        source="patch bank" if memory else "built-in",
         **asdict(estimate),
     )

@@ -49,8 +49,6 @@ class Estimate:
     clipped: bool = False
     #: The share of values that were refilled: impulses, dead pixels, and those masked.
     refilled: float = 0
-    #: Whether the given memory did not suit the image, so that the built-in one was used.
-    fell_back: bool = False
 
 
 def denoise(
@@ -91,13 +89,14 @@ def _without_noise(
     sample = Sample(levels.to_grey(crops(image)), crops(refilled), levels.top, step)
     recalls = suited(memory, channels)
     separable = channels > 1 and (memory is None or memory.channels == 1)
-    if sigma is None and separable and sample.channels_differ():
-        parts = [
-            _without_noise(image[..., [c]], refilled[..., [c]], white, None, settings, memory)
-            for c in range(channels)
-        ]
-        estimate = max((estimate for _, estimate in parts), key=lambda one: one.sigma)
-        return np.concatenate([part for part, _ in parts], axis=2, dtype=image.dtype), estimate
+    if sigma is None and separable and (quiet := sample.quiet_channels()):
+        clean = np.empty(image.shape, image.dtype)
+        # The report is that of the noisy channels, which come last.
+        for own in *([c] for c in quiet), [c for c in range(channels) if c not in quiet]:
+            clean[..., own], estimate = _without_noise(
+                image[..., own], refilled[..., own], white, None, settings, memory
+            )
+        return clean, estimate
     noise = noise_of(sample, sigma and min(sigma / levels.unit, 1e4))
     if noise is None:
         return image, Estimate()
@@ -105,16 +104,11 @@ def _without_noise(
     spans = noise.even.values[:, -1]
     if memory is None and spans.max() > 1.6 * spans.min():  # evened, its colours are no photo's
         recalls = Unmixed(built_in(1))
-    variance = float(spectrum.at_scale(noise.spectrum, 0).mean())
-    reach = 6 * variance**0.5
-    clean, fell_back = np.empty(image.shape, image.dtype), False
+    reach = 6 * float(spectrum.at_scale(noise.spectrum, 0).mean()) ** 0.5
+    clean = np.empty(image.shape, image.dtype)
     for tile in tiles(image.shape):
         evened = noise.even(levels.to_grey(image[tile.outer]))
         state = recalled(evened, noise.spectrum, recalls, settings)
-        # A memory of another kind of picture removes more than there is noise.
-        if memory and np.var(evened - state) > 1.15 * variance:
-            state = recalled(evened, noise.spectrum, suited(None, image.shape[2]), settings)
-            fell_back = True
         # No noise explains a larger change, which comes of a contrast that the memory never saw.
         state -= evened
         state.clip(-reach, reach, out=state)
@@ -123,9 +117,7 @@ def _without_noise(
         np.copyto(clean[tile.own], image[tile.own], where=levels.beyond(image[tile.own]))
     correlated = bool(noise.spectrum.max() > 1.5 * noise.spectrum.min())
     found = sigma or noise.sigma * levels.unit
-    return clean, Estimate(
-        found, correlated, noise.by_brightness, noise.clipped, fell_back=fell_back
-    )
+    return clean, Estimate(found, correlated, noise.by_brightness, noise.clipped)
 
 
 def recalled(noisy: np.ndarray, noise: np.ndarray, memory: Recalls, quality: Quality) -> np.ndarray:

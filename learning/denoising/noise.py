@@ -42,9 +42,10 @@ class Sample(NamedTuple):
     def blocks(self, ends: Sequence[float] = (), step: int = 1) -> Blocks:
         return Blocks.of(self.crops, ends, self.refilled, step)
 
-    def channels_differ(self) -> bool:
-        blocks = self.blocks(step=16)
-        return len(blocks.pixels) >= 16 and spectrum.channels_differ(blocks)
+    def quiet_channels(self) -> list[int]:
+        blocks = self.blocks(step=12)
+        enough = len(blocks.pixels) >= spectrum.FEWEST_BLOCKS
+        return np.flatnonzero(spectrum.quiet_channels(blocks)).tolist() if enough else []
 
 
 def noise_of(sample: Sample, sigma: float | None) -> Noise | None:

@@ -42,7 +42,7 @@ def is_drawn(blocks: Blocks) -> bool:
 def without_clean_parts(blocks: Blocks) -> Blocks:
     """If most blocks have one level of noise, without those far below it, as of a caption."""
     power = _power(blocks.deviations())
-    if np.median(blocks.quietest().mean(axis=1) / power.mean(axis=(1, 2))) < 0.7:
+    if np.median(blocks.quietest().mean(axis=1) / power.mean(axis=(1, 2))) < 0.4:
         return blocks  # most are print or texture, and the noise is in the others
     for band, spread in (TOP, 1.5), (MIDDLE, 1.9):
         level = power[..., band].mean(axis=(1, 2))
@@ -52,14 +52,16 @@ def without_clean_parts(blocks: Blocks) -> Blocks:
     return blocks
 
 
-def channels_differ(blocks: Blocks) -> bool:
-    """Whether some channel is empty, or far cleaner than another, and so is best left apart."""
+def quiet_channels(blocks: Blocks) -> np.ndarray:
+    """Which channels are empty, or so much cleaner than another that they are best kept apart."""
     power = measure.frequencies(blocks.deviations()) ** 2
-    top, middle = (
-        np.quantile(power[..., band].mean(axis=2), 0.4, axis=0) for band in (TOP, MIDDLE)
-    )
+    top = np.quantile(power[..., TOP].mean(axis=2), 0.4, axis=0)
+    middle = np.quantile(power[..., MIDDLE].mean(axis=2), 0.1, axis=0)
     # At the top alone, a Bayer sensor's green differs as much from its other colours.
-    return bool(top.max() > 40 * top.min() and middle[top.argmax()] > 1.5 * middle[top.argmin()])
+    quiet = (4 * top < top.max()) & (1.5 * middle < middle[top.argmax()])
+    for c in np.flatnonzero(quiet & (16 * top > top.max())):  # what it has may be detail
+        quiet[c] = 16 * measured(Blocks(*(part[:, [c]] for part in blocks)))[-1, 0] < top.max()
+    return quiet
 
 
 def measured(blocks: Blocks) -> np.ndarray:

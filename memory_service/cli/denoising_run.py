@@ -152,8 +152,6 @@ class Run:
             found.append(f"recalled {report['id']}")
         elif self.bank and self.bank.kind == "image":
             found.append(f"not recalled from {self.bank.name!r}, so the built-in memory was used")
-        elif self.bank and report["fell_back"]:
-            found.append(f"unlike those in {self.bank.name!r}, so the built-in memory was used")
         if report["sigma"]:
             traits = [words for key, words in _TRAITS.items() if report[key]]
             found.append(", ".join([f"noise of sigma {report['sigma']:.3g}", *traits]))
