@@ -1,6 +1,5 @@
 """Denoising with no options: unknown noise, impulses, clean images and large ones."""
 
-import os
 import subprocess
 import sys
 import time
@@ -80,11 +79,12 @@ def timed(call):
 
 def command(*arguments):
     """Returns the process's peak memory in bytes."""
-    line = [sys.executable, "-m", "memory_service", "denoise", *arguments]
-    process = subprocess.Popen(line, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return 1024 * usage.ru_maxrss
+    program = (
+        "import atexit; from benchmarks.measuring import peak_bytes; "
+        "atexit.register(lambda: print(peak_bytes())); from memory_service.cli import main; main()"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program, "denoise", *arguments])
+    return int(printed.split()[-1])
 
 
 def sizes(folder):
@@ -96,7 +96,7 @@ def sizes(folder):
             Image.fromarray(image).save(path := folder / "noisy.png", compress_level=1)
             python, _ = timed(lambda: denoise(image))  # noqa: B023
             http, answer = timed(
-                lambda: client.post("/v1/denoise", content=path.read_bytes(), timeout=600)
+                lambda: client.post("denoise", content=path.read_bytes(), timeout=600)
             )
             answer.raise_for_status()
             line, peak = timed(lambda: command(path, "--out", folder / "clean"))

@@ -1,7 +1,9 @@
 """Timing, and tables that can be pasted into the docs."""
 
 import math
+import resource
 import statistics
+import sys
 import time
 
 import numpy as np
@@ -38,3 +40,10 @@ def ms(seconds):
 def unit_neurons(rng, *shape):
     neurons = rng.standard_normal(shape, np.float32)
     return neurons / np.linalg.norm(neurons, axis=-1, keepdims=True)
+
+
+def peak_bytes():
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    with open("/proc/self/status") as status:  # noqa: PTH123  (ru_maxrss counts the parent too)
+        return 1024 * next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))

@@ -1,13 +1,11 @@
 """The peak memory of a process that stores, learns and recalls 100 photos of 256 x 256."""
 
-import resource
-import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from tempfile import TemporaryDirectory
 
-from benchmarks.measuring import ms, table
+from benchmarks.measuring import ms, peak_bytes, table
 from benchmarks.photos import noisy, photos
 from memory_service import Store
 
@@ -26,13 +24,6 @@ def measure(rule):
     wrong = sum(result.id is not None for result in results) - right
     times = ms(learned - start), ms((recalled - learned) / 100)
     return rule, source, right, wrong, *times, f"{peak_bytes() / 1e6:.0f} MB"
-
-
-def peak_bytes():
-    if sys.platform == "darwin":
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    with open("/proc/self/status") as status:  # noqa: PTH123  (ru_maxrss counts the parent too)
-        return 1024 * next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
 
 
 def main():

@@ -68,10 +68,10 @@ def noise_of(sample: Sample, sigma: float | None) -> Noise | None:
         stretches *= np.sqrt(usual / levels)
         variances = np.full((len(spectrum.RINGS), len(stretches)), usual)
         step = 0
-    elif spectrum.is_drawn(blocks):
-        return None
     elif (blotches := spectrum.smeared(blocks, sample.blocks(step=8))) is not None:
         variances, clipped = blotches, (False, False)  # the camera has flattened what it clipped
+    elif spectrum.is_drawn(blocks):
+        return None
     else:
         blocks = spectrum.without_clean_parts(blocks)
         stretches, variances = _evened(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 #: Values in a tile, less its margins.
-TILE = 3 * 2048**2
+TILE = 3 * 1792**2
 #: As far as any step looks, so that a tile's edge does not show.
 _MARGIN = 64
 _CROP, _CROPS = 128, 8
