@@ -55,7 +55,7 @@ def denoise(
     `image` is (height, width) or (height, width, channels), a Pillow image, a `Path` or a file's
     bytes. `sigma` is the standard deviation of white noise in the image's own units, such as 25 for
     uint8 or 0.1 for floats from 0 to 1. Left out, the noise is measured, and impulses with it.
-    `quality` is "instant", or "fast", which takes some five times as long and gains 0.2 to 0.6 dB.
+    `quality` is "instant", or "fast", which takes three times as long and gains 0.3 dB or more.
 
     `bank` is a patch bank, or an image bank whose originals are given back where it knows them.
     `mask` is True where the image is to be trusted; the rest, and NaN, are refilled.

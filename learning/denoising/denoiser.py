@@ -62,7 +62,8 @@ def denoise(
     """A new (height, width, channels) image of the same type, whose range is `white` wide."""
     settings = look_up("quality", quality, QUALITIES)
     if image.shape[2] == 3 and (memory is None or memory.channels == 1) and is_grey(image):
-        holes = None if missing is None else np.atleast_3d(missing.any(axis=2))
+        # Where one channel is known, all are.
+        holes = None if missing is None else np.atleast_3d(missing.all(axis=2))
         clean, estimate = denoise(image[..., :1], white, sigma, quality, memory, holes)
         return clean.repeat(3, axis=2), estimate
 

@@ -24,7 +24,7 @@ class Noise(NamedTuple):
     back: Curve
     #: On that scale; see `spectrum.RINGS`.
     spectrum: np.ndarray
-    #: The standard deviation at a typical brightness, in the units of the image.
+    #: The standard deviation at a typical brightness, in grey levels.
     sigma: float
     by_brightness: bool
     clipped: bool

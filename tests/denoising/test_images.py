@@ -252,6 +252,8 @@ def test_alpha_is_kept_unless_it_is_a_channel():
 def test_grey_saved_as_rgb_is_treated_as_grey():
     cue = noisy(GREY[:96, :96], 20)
     assert np.array_equal(denoise(np.dstack([cue] * 3), 20)[..., 2], denoise(cue, 20))
+    without_red = np.broadcast_to([False, True, True], (96, 96, 3))
+    assert np.array_equal(denoise(np.dstack([cue] * 3), 0, mask=without_red)[..., 0], cue)
 
 
 @pytest.mark.parametrize("whole_pixels", [False, True])
