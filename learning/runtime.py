@@ -95,7 +95,7 @@ def slices(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def shares(count: int, largest: int) -> list[slice]:
+def shares(count: int, largest: int, cores: int = CORES) -> list[slice]:
     """Like `slices`, but of even sizes, and as many as keep every core busy."""
-    parts = CORES * -(-count // (CORES * largest))
+    parts = cores * -(-count // (cores * largest))
     return slices(count, -(-count // parts)) if count else []

@@ -16,6 +16,7 @@ from memory_service.batches import name_of
 from memory_service.errors import InvalidInput, TooLarge, Unusable, about
 from memory_service.kinds import Given, ImageKind
 from memory_service.patch_bank import PatchBank
+from memory_service.resaving import resaved
 from memory_service.settings import Settings
 
 IMAGES = ImageKind(Settings("image", "exponential", None, None, None))
@@ -31,9 +32,10 @@ class Denoised(Estimate):
     #: Of the original that was recalled.
     id: str | None = None
 
-    @property
-    def changed(self) -> bool:
-        return bool(self.sigma or self.refilled or self.id)
+    def saved_like(self, source: bytes) -> bytes:
+        """As a file like the one that was denoised: that very one if nothing has changed."""
+        changed = self.sigma or self.refilled or self.id
+        return resaved(self.image, source) if changed else source
 
     def to_json(self) -> dict[str, Any]:
         """All but the image."""

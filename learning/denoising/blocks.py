@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
-from learning.denoising.patches import SIDE, cosines, gather
+from learning.denoising.patches import SIDE, basis, gather
 
 #: Cycles a pixel of each of a block's frequencies.
 FREQUENCY = np.hypot(*np.mgrid[:SIDE, :SIDE]).ravel() / (2 * SIDE)
@@ -70,6 +69,8 @@ class Blocks(NamedTuple):
 
     def deviations(self) -> np.ndarray:
         """The values less their mean, spread as they were before clipping and refilling."""
+        from scipy.special import ndtr, ndtri  # slow to import
+
         z = ndtri(1 - np.arange(1, 52) / 64)
         density, above = np.exp(-z * z / 2) / np.sqrt(2 * np.pi), ndtr(-z)
         left = 1 - above - z * density + z * z * above - (z * above - density) ** 2
@@ -88,5 +89,4 @@ class Blocks(NamedTuple):
 
 def frequencies(deviations: np.ndarray) -> np.ndarray:
     """(blocks, channels, 64) values as frequencies, channel by channel."""
-    transform = np.kron(cosines(SIDE), cosines(SIDE)).astype(np.float32)
-    return (deviations.reshape(-1, SIDE**2) @ transform.T).reshape(deviations.shape)
+    return (deviations.reshape(-1, SIDE**2) @ basis(1)).reshape(deviations.shape)

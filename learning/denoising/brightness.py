@@ -81,24 +81,22 @@ def _fitted(points: np.ndarray, grid: np.ndarray) -> np.ndarray:
 
 
 class Curve(NamedTuple):
-    """A function for each channel, as its values at even steps. It is flat outside them."""
+    """A function for each channel, as its values at even steps from 0. It is flat beyond them."""
 
-    starts: np.ndarray
     stops: np.ndarray
     #: (channels, knots).
     values: np.ndarray
 
     def __call__(self, image: np.ndarray) -> np.ndarray:
         flat = np.ascontiguousarray(image, np.float32).reshape(-1, len(self.values))
-        rates = (self.values.shape[1] - 1) / (self.stops - self.starts)
-        return _looked_up(flat, self.starts, rates, self.values).reshape(image.shape)
+        rates = (self.values.shape[1] - 1) / self.stops
+        return _looked_up(flat, rates, self.values).reshape(image.shape)
 
 
 def evening(grid: np.ndarray, stretches: np.ndarray) -> Curve:
-    """The curve with these (channels, grid) slopes, and 0 at the grid's start."""
+    """The curve with these (channels, grid) slopes, on a grid that starts at 0."""
     steps = (stretches[:, 1:] + stretches[:, :-1]) / 2 * np.diff(grid)
-    ends = np.full((2, len(stretches)), grid[[0, -1], None])
-    return Curve(ends[0], ends[1], np.pad(steps.cumsum(axis=1), ((0, 0), (1, 0))))
+    return Curve(np.full(len(stretches), grid[-1]), np.pad(steps.cumsum(axis=1), ((0, 0), (1, 0))))
 
 
 def undoing(even: Curve, sigmas: np.ndarray, clipped: tuple[bool, bool]) -> Curve:
@@ -107,10 +105,10 @@ def undoing(even: Curve, sigmas: np.ndarray, clipped: tuple[bool, bool]) -> Curv
     The plain inverse would be biased by the curve's bend, and would leave clipped white grey.
     `sigmas` is (channels, knots).
     """
-    grid = np.linspace(even.starts[0], even.stops[0], KNOTS)
+    grid = np.linspace(0, even.stops[0], KNOTS)
     draws = np.linspace(-4, 4, 17)
     odds = np.exp(-(draws**2) / 2) / np.exp(-(draws**2) / 2).sum()
-    tables, ends = [], []
+    tables = []
     for values, sigma in zip(even.values, sigmas, strict=True):
         below, above = np.outer([-sigma[0], sigma[-1]], np.linspace(0.1, 4, 40))
         true = np.r_[grid[0] + below[::-1], grid, grid[-1] + above]
@@ -120,18 +118,15 @@ def undoing(even: Curve, sigmas: np.ndarray, clipped: tuple[bool, bool]) -> Curv
         floor, ceiling = np.where(clipped, [-np.inf, np.inf], grid[[0, -1]])
         target = (noisy.clip(floor, ceiling) @ odds).clip(grid[0], grid[-1])
         tables.append(np.interp(np.linspace(0, values[-1], KNOTS), means, target))
-        ends.append(values[-1])
-    return Curve(np.zeros(len(ends)), np.array(ends), np.array(tables))
+    return Curve(even.values[:, -1], np.array(tables))
 
 
 @kernel
-def _looked_up(
-    values: np.ndarray, starts: np.ndarray, rates: np.ndarray, tables: np.ndarray
-) -> np.ndarray:
+def _looked_up(values: np.ndarray, rates: np.ndarray, tables: np.ndarray) -> np.ndarray:
     result, last = np.empty_like(values), tables.shape[1] - 1
     for n in range(len(values)):
         for c in range(values.shape[1]):
-            at = min(max(0.0, (values[n, c] - starts[c]) * rates[c]), last)
+            at = min(max(0.0, values[n, c] * rates[c]), last)
             knot = min(max(0, int(at)), last - 1)
             result[n, c] = tables[c, knot] + (at - knot) * (tables[c, knot + 1] - tables[c, knot])
     return result

@@ -83,11 +83,12 @@ def _without_noise(
     memory: PatchMemory | None,
 ) -> tuple[np.ndarray, Estimate]:
     """The image itself if it has none."""
-    levels, channels = Levels.of(image, white).without_outliers(crops(image)), image.shape[2]
+    cropped, channels = crops(image), image.shape[2]
+    levels = Levels.of(image, white).without_outliers(cropped)
     if sigma == 0 or not levels.top:
         return image, Estimate()
     step = 0 if image.dtype.kind == "f" else 1 / levels.unit
-    sample = Sample(levels.to_grey(crops(image)), crops(refilled), levels.top, step)
+    sample = Sample(levels.to_grey(cropped), crops(refilled), levels.top, step)
     recalls = suited(memory, channels)
     separable = channels > 1 and (memory is None or memory.channels == 1)
     if sigma is None and separable and (quiet := sample.quiet_channels()):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def fitted(examples: Iterable[tuple[np.ndarray, float]], count: int) -> PatchMem
         pieces = [piece[..., :1].copy() for piece in pieces]
     channels, area = pieces[0].shape[2], np.mean([piece[..., 0].size for piece in pieces])
     if len(pieces) < 2:  # none can be held out
-        return built_in(3 if channels == 3 else 1)
+        return built_in(channels)
     # They are in the order of their images, so the last few are mostly of images apart.
     kept = len(pieces) - max(1, min(len(pieces) // 6, int(200_000 / channels / area)))
     learned, held_out = pieces[:kept], pieces[kept:]
@@ -36,13 +37,11 @@ def fitted(examples: Iterable[tuple[np.ndarray, float]], count: int) -> PatchMem
     memory = training.learn(learned, (branches, branches), patches, size)
     memory = PatchMemory.from_bytes(memory.to_bytes())  # judge it as it will be stored
 
-    def error(candidate: PatchMemory | None) -> float:
-        return _error(held_out, candidate)
-
+    error = cache(partial(_error, held_out))  # a winner is compared again
     memory = min((replace(memory, scales=n, self_memory=False) for n in (1, 2, 3)), key=error)
     memory = min(memory, replace(memory, self_memory=True), key=error)
     gain = float(10 * np.log10(error(None) / error(memory)))
-    return replace(memory, gain=gain) if gain > 0 else built_in(3 if channels == 3 else 1)
+    return replace(memory, gain=gain) if gain > 0 else built_in(channels)
 
 
 def _pieces(examples: Iterable[tuple[np.ndarray, float]], count: int) -> list[np.ndarray]:
@@ -58,7 +57,7 @@ def _pieces(examples: Iterable[tuple[np.ndarray, float]], count: int) -> list[np
         for y, x in corners[: int(share)]:
             pieces.append(levels.to_grey(image[y : y + _PIECE, x : x + _PIECE]))
         pixels += image[..., 0].size
-        if pixels > _PIXELS or sum(map(np.size, pieces[-1:])) * len(pieces) > _VALUES / 2:
+        if pixels > _PIXELS or pieces[-1].size * len(pieces) > _VALUES / 2:
             break
     return pieces
 

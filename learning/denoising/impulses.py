@@ -4,7 +4,6 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtrc
 
 from learning.runtime import kernel
 
@@ -33,6 +32,8 @@ class Strewn(NamedTuple):
         return _count(near, side) - near
 
     def found(self, image: np.ndarray) -> np.ndarray:
+        from scipy.special import bdtrc  # slow to import
+
         extreme = image == self.end
         if self.in_print:
             return extreme & (self._neighbours(image, 3) <= 1)

@@ -101,9 +101,7 @@ class Unmixed:
     def recalled(
         self, image: np.ndarray, noise: np.ndarray, every: int, wanted: np.ndarray | None = None
     ) -> np.ndarray:
-        colours = image[::3, ::3].reshape(-1, image.shape[2]).astype(float)
-        colours -= colours.mean(axis=0)
-        axes = np.linalg.eigh(colours.T @ colours)[1]
+        axes = patches.principal_axes(image[::3, ::3].reshape(-1, image.shape[2]).astype(float))
         shares = (patches.cosines(len(axes)) @ axes) ** 2
         noises = (noise @ shares).astype(np.float16 if noise.max() < 6e4 else np.float32).T
         planes = [
@@ -118,7 +116,7 @@ Recalls = PatchMemory | Unmixed
 
 def suited(memory: PatchMemory | None, channels: int) -> Recalls:
     """What recalls images of so many channels, with this memory or the built-in one."""
-    memory = memory or built_in(3 if channels == 3 else 1)
+    memory = memory or built_in(channels)
     if memory.channels not in (1, channels):
         raise LearningError(
             f"has {channels} channel{'s' * (channels > 1)}, but the bank's examples have "
@@ -127,10 +125,13 @@ def suited(memory: PatchMemory | None, channels: int) -> Recalls:
     return memory if memory.channels == channels else Unmixed(memory)
 
 
-@cache
 def built_in(channels: int) -> PatchMemory:
-    """The memory of grey or of RGB patches that comes with the package."""
-    name = {1: "grey", 3: "colour"}[channels]
+    """The memory that comes with the package: of colour patches for RGB, and else of grey ones."""
+    return _shipped("colour" if channels == 3 else "grey")
+
+
+@cache
+def _shipped(name: str) -> PatchMemory:
     return PatchMemory.from_bytes(files(__package__).joinpath(f"{name}.npz").read_bytes())
 
 

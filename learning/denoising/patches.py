@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from learning.runtime import inlined, kernel, slices, spread
+from learning.runtime import inlined, kernel, shares, slices, spread
 
 SIDE = 8
 #: For one patch in so many pixels, the shift from row to row that spaces them most evenly.
@@ -77,7 +77,13 @@ def averaged(
 
 def bands(rows: int, most: int) -> list[slice]:
     """An even number of equal bands. It is the same on any machine, so the result is too."""
-    return slices(rows, -(-rows // (2 * -(-rows // (2 * most)))))
+    return shares(rows, most, cores=2)
+
+
+def principal_axes(colours: np.ndarray) -> np.ndarray:
+    """Columns along which (pixels, channels) colours vary independently, the least first."""
+    centred = colours - colours.mean(axis=0)
+    return np.linalg.eigh(centred.T @ centred)[1]
 
 
 def projected(image: np.ndarray, corners: np.ndarray, axes: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.ndimage import correlate1d
 
 from learning.denoising.memory import Recalls
 
@@ -15,6 +14,8 @@ def recalled(
     image: np.ndarray, memory: Recalls, spectra: Sequence[np.ndarray], every: int
 ) -> np.ndarray:
     """`spectra` has the noise's variance at each frequency: at full size, half size and so on."""
+    from scipy.ndimage import correlate1d  # slow to import
+
     fine = memory.recalled(image, spectra[0], every)
     if len(spectra) == 1:
         return fine

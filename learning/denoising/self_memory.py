@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learning.denoising.cholesky import whiten
-from learning.denoising.patches import bands, gather, merged, scatter, window
+from learning.denoising.patches import bands, gather, merged, principal_axes, scatter, window
 from learning.runtime import kernel, slices, spread
 
 #: Channels that are recalled together: those that one octonion neuron holds.
@@ -40,8 +40,7 @@ def refined(
     """Along the (channels, channels) `axes`, the noise is white and of variance 1."""
     if len(axes) > 3:  # principal axes first, since they are searched and grouped in order
         colours = guide[::3, ::3].reshape(-1, len(axes)) @ axes
-        colours -= colours.mean(axis=0)
-        axes = axes @ np.linalg.eigh(colours.T @ colours)[1][:, ::-1]
+        axes = axes @ principal_axes(colours)[:, ::-1]
     parts = []
     for neuron in slices(len(axes), _OCTONION):
         cue, state = (image @ axes[:, neuron].astype(np.float32) for image in (noisy, guide))

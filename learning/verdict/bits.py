@@ -1,7 +1,6 @@
 """What a damaged copy of a pattern of bits looks like: its errors fall anywhere alike."""
 
 import numpy as np
-from scipy.special import rel_entr
 
 from learning.verdict.lines import LEAD
 
@@ -10,6 +9,8 @@ def bit_strains(
     cue: np.ndarray, known: np.ndarray, shortlist: np.ndarray, patterns: int
 ) -> tuple[float, np.ndarray]:
     """The strain of being foreign, and the pattern's lead over each rival in nats."""
+    from scipy.special import rel_entr  # slow to import
+
     pattern = shortlist[0] > 0.5
     votes = (2 * cue.clip(0, 1).astype(np.float64) - 1) * known
     weights = np.abs(votes)

@@ -16,7 +16,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from learning.runtime import CORES
-from memory_service import comparing, images, resaving
+from memory_service import comparing, images
 from memory_service.bank import Bank
 from memory_service.cli.inputs import File, Inputs
 from memory_service.cli.journal import Journal, stamp
@@ -124,9 +124,7 @@ class Run:
         given = IMAGES.read(source)
         with self._alone if given.values.size > _LARGE else nullcontext():
             result = cleaned(given, self.sigma, self.quality, self.bank, self.mask)
-            write_whole(
-                output, resaving.resaved(result.image, source) if result.changed else source
-            )
+            write_whole(output, result.saved_like(source))
         self._journal.add(file.path, output, result.to_json())
         return result.to_json() | {"skipped": False}
 

@@ -41,7 +41,7 @@ def denoise(
             source, sigma, quality, bank=owner, mask=masks[0] if masks else None
         )
         with about("the image"):
-            data = resaving.resaved(result.image, source) if result.changed else source
+            data = result.saved_like(source)
         response = Response(data, media_type=resaving.media_type_of(source))
     response.headers["X-Denoise-Report"] = json.dumps(result.to_json())
     return response
