@@ -7,6 +7,12 @@ import sys
 from learning.runtime import CORES
 
 NAMES = (
+    "recall",
+    "honesty",
+    "rules",
+    "repair",
+    "speed",
+    "chroma",
     "engine",
     "dense",
     "bipolar",

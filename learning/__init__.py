@@ -14,11 +14,12 @@ from learning.multiplicative.expansions import configuration_expansion, orthogon
 from learning.multiplicative.network import MultiplicativeNetwork
 from learning.multiplicative.state_sets import StateSet
 from learning.network import HopfieldNetwork, make_hermitian
-from learning.recaller import Outcome, Recaller
-from learning.settlers import BankRule
+from learning.recall.index import Index, Layout
+from learning.recall.outcome import Outcome
+from learning.recall.recaller import Recaller
+from learning.recall.settlers import BankRule
+from learning.recall.shortlists import Effort
 from learning.transitions import TransitionGraph
-from learning.verdict import Layout
-from learning.verdict.vectors import Columns
 
 __all__ = [
     "Activation",
@@ -28,11 +29,12 @@ __all__ = [
     "Certificate",
     "Classes",
     "Code",
-    "Columns",
     "Condition",
+    "Effort",
     "Encoding",
     "Estimate",
     "HopfieldNetwork",
+    "Index",
     "Layout",
     "LearningError",
     "MultiplicativeNetwork",

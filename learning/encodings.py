@@ -40,13 +40,18 @@ class Encoding:
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         """(..., size) floats as (..., neurons, dim). Values outside 0 to 1 are clipped."""
-        centred = self.grouped(2 * np.clip(values, 0, 1) - 1, padding=0)
+        centred = self.grouped(2 * unit_range(values) - 1, padding=0)
         return self.to_neurons(centred, Algebra.named(self.algebra).dim)
 
     def decode(self, neurons: np.ndarray, size: int) -> np.ndarray:
         """(..., neurons, dim) unit neurons as (..., size) floats from 0 to 1."""
         centred = self.to_values(neurons, self.group).reshape(*neurons.shape[:-2], -1)
-        return np.clip((centred[..., :size] + 1) / 2, 0, 1)
+        return unit_range((centred[..., :size] + 1) / 2)
+
+
+def unit_range(values: np.ndarray) -> np.ndarray:
+    """`np.clip(values, 0, 1)`, whose wrappers take longer than the work on one cue."""
+    return np.minimum(np.maximum(values, 0), 1)
 
 
 def _to_phase(centred: np.ndarray, dim: int) -> np.ndarray:
@@ -60,14 +65,14 @@ def _from_phase(neurons: np.ndarray, group: int) -> np.ndarray:
 
 def _to_sphere(centred: np.ndarray, dim: int) -> np.ndarray:
     """Inverse stereographic projection, of a cube shrunk to fit the unit ball."""
-    group = centred.shape[-1]
-    scale = 2 / (1 + np.einsum("...a,...a->...", centred, centred) / group)
-    neurons = np.zeros((*scale.shape, dim), centred.dtype)
-    neurons[..., 0] = scale - 1
-    scale /= group**0.5
-    for a in range(group):  # numpy is slow along a short last axis
-        np.multiply(centred[..., a], scale, out=neurons[..., 1 + a])
-    return neurons
+    *rows, count, group = centred.shape
+    neurons = np.zeros((*rows, dim, count), centred.dtype)  # numpy is slow along a short last axis
+    parts = neurons[..., 1 : 1 + group, :]
+    np.multiply(centred.swapaxes(-1, -2), group**-0.5, out=parts)
+    scale = 2 / (1 + np.add.reduce(parts * parts, -2))
+    parts *= scale[..., None, :]
+    neurons[..., 0, :] = scale - 1
+    return neurons.swapaxes(-1, -2)
 
 
 def _from_sphere(neurons: np.ndarray, group: int) -> np.ndarray:

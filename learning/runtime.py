@@ -82,7 +82,8 @@ if hasattr(os, "register_at_fork"):
 
 def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """`[work(item) for item in items]`, on all cores."""
-    if hasattr(_workers.inside, "pool"):  # waiting for the pool from within it could deadlock
+    # Waiting for the pool from within it could deadlock.
+    if not len(items) or hasattr(_workers.inside, "pool"):
         return [work(item) for item in items]
     with _workers.single_threaded_blas():
         if len(items) == 1:

@@ -11,6 +11,7 @@ from .errors import NotFound as NotFound
 from .errors import StorageError as StorageError
 from .errors import TooLarge as TooLarge
 from .images import read_image as read_image
+from .repairing import Repair as Repair
 from .results import Candidate as Candidate
 from .results import Pattern as Pattern
 from .results import Result as Result

@@ -79,6 +79,10 @@ def is_packed(format: str) -> bool:
     return format.startswith("array/1 ")
 
 
+def dtype_of(format: str) -> np.dtype:
+    return np.dtype(format.split()[1])
+
+
 def unpack(format: str, data: bytes) -> np.ndarray:
     """A read-only stack of the arrays whose packed bytes follow each other in `data`."""
     _, dtype, shape = format.split()

@@ -1,28 +1,29 @@
 """A named bank of patterns. The database holds the truth; this keeps a cache of one revision."""
 
-import math
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from numbers import Integral
 from typing import Any
 from uuid import uuid4
 
+import numpy as np
+
 import storage
 from learning import CapacityError
-from learning.runtime import CORES
-from memory_service import limits
-from memory_service.batches import as_batch, converted, listed, name_of
+from learning.runtime import spread
+from memory_service import filters, limits
+from memory_service.answers import answers, pattern_of
+from memory_service.batches import as_batch, converted, cue_chunks, listed, name_of
 from memory_service.certificates import BankCertificate, certify
 from memory_service.contents import Contents
 from memory_service.errors import BankFull, InvalidInput, NotFound, StorageError
 from memory_service.kinds import Cue, kind_of
 from memory_service.labels import checked_id, first_repeat, metadata_text, metadata_value, own_id
-from memory_service.results import Candidate, Pattern, Result
+from memory_service.repairing import Repair, repaired
+from memory_service.results import Pattern, Result
 from memory_service.settings import Settings
-
-#: Values of cues that are worked on together, which bounds the memory of a large batch.
-_CHUNK = 2**22
 
 
 @contextmanager
@@ -161,15 +162,17 @@ class Bank:
         settings, after = before.settings, None
         if settings.capacity is not None:
             written = {pattern.id: pattern.working for pattern in batch}
-            after = before.after(settings, before.revision + 1, [], written)
-            if len(after) > settings.capacity:
+            count = len(before) - len(before.positions(written)) + len(written)
+            if count > settings.capacity:
                 raise BankFull(
-                    f"bank {self.name!r} would hold {len(after):,} patterns, but {self.rule} holds "
+                    f"bank {self.name!r} would hold {count:,} patterns, but {self.rule} holds "
                     f"{settings.capacity:,} in {settings.neurons:,} {settings.encoding} neurons; "
                     "store them in a bank with the exponential rule"
                 )
-            if not settings.algebra.associative:
-                after.learned()  # this solve alone can fail within the capacity
+            if not settings.algebra.associative:  # this solve alone can fail within the capacity
+                working = self._database.changes(self.uuid, 0).written | written
+                after = Contents(settings, before.revision + 1, working)
+                after.learned()
         self._database.put(
             self.uuid, batch, settings=settings.to_json(), at_revision=before.revision
         )
@@ -184,7 +187,7 @@ class Bank:
             stored = self._database.get(self.uuid, [id])
         if not stored:
             raise NotFound(f"bank {self.name!r} has no pattern {id!r}; list its ids to see them")
-        return _pattern(stored[id])
+        return pattern_of(stored[id])
 
     def ids(self) -> list[str]:
         """Every id, in order."""
@@ -207,74 +210,69 @@ class Bank:
         with translated_errors(self.name):
             return len(self._database.delete(self.uuid, names))
 
-    def recall(self, cue: Any, mask: Any = None, *, limit: int = 5) -> Result:
+    def recall(self, cue: Any, mask: Any = None, *, where: Any = None, limit: int = 5) -> Result:
         """Find the pattern of which `cue` is a damaged copy.
 
         `mask` is True where the cue is to be trusted; NaN and None are never trusted.
+        `where`, such as {"year": 2020}, leaves out the patterns whose metadata does not fit.
         `limit` is the number of candidates to report.
         """
-        return self.recall_many([cue], [mask], limit=limit)[0]
+        return self.recall_many([cue], [mask], where=where, limit=limit)[0]
 
     def recall_many(
-        self, cues: Iterable[Any], masks: Iterable[Any] | None = None, *, limit: int = 5
+        self,
+        cues: Iterable[Any],
+        masks: Iterable[Any] | None = None,
+        *,
+        where: Any = None,
+        limit: int = 5,
     ) -> list[Result]:
         """`recall` for a sequence or a stacked array of cues, on all cores."""
         if not isinstance(limit, Integral) or not 1 <= limit <= limits.CANDIDATES:
             raise InvalidInput(f"limit is {limit!r}; give a number from 1 to {limits.CANDIDATES}")
-        return self._recall(cues, masks, limit)
+        return self._recall(cues, masks, filters.checked(where), limit)
 
-    def _recall(self, cues: Iterable[Any], masks: Iterable[Any] | None, limit: int) -> list[Result]:
+    def _recall(
+        self, cues: Iterable[Any], masks: Iterable[Any] | None, where: Any, limit: int
+    ) -> list[Result]:
+        def answered(contents: Contents, chunk: list[Cue]) -> list[Result]:
+            originals = partial(self._database.get, self.uuid)
+            results = answers(contents, chunk, self._allowed(contents, where), limit, originals)
+            return [
+                result or answered(self._current(), [cue])[0]
+                for cue, result in zip(chunk, results, strict=True)
+            ]
+
         with translated_errors(self.name):
             contents = self._current()
-            items = as_batch("cues", cues, contents.kind)
-            trusted = [None] * len(items) if masks is None else listed("masks", masks, len(items))
+            chunks = cue_chunks(contents.kind, cues, masks)
+            return [result for chunk in chunks for result in answered(contents, chunk)]
 
-            def name(n: int) -> str:
-                return name_of(items[n], f"cue {n}" if len(items) > 1 else "the cue")
+    def repair(self, reading: Any, mask: Any = None, *, where: Any = None) -> Repair:
+        """Fill the missing and faulty values of a vector that is like the stored ones, but new."""
+        return self.repair_many([reading], [mask], where=where)[0]
 
-            def convert(n: int) -> Cue:
-                kind = contents.kind
-                if not kind.settings.fixed:  # the bank is empty, but the cue is still checked
-                    kind = kind_of(kind.settings.with_shape(kind.shape_for(kind.read(items[n]))))
-                return kind.cue(items[n], trusted[n])
-
-            step = min(max(_CHUNK // math.prod(contents.settings.shape or [1]), CORES), 1024)
-            results = []
-            for start in range(0, len(items), step):
-                positions = range(len(items))[start : start + step]
-                chunk = converted(convert, positions, name, heavy=self.kind == "image")
-                results += self._answer(contents, chunk, limit)
-            return results
-
-    def _answer(self, contents: Contents, cues: Sequence[Cue], limit: int) -> list[Result]:
-        if not len(contents):
-            return [Result("unknown", 0.0, [], None, None, 0, [], None) for _ in cues]
-        learned = contents.learned()
-        outcomes = learned.recall(cues, limit)
-        winners = [
-            contents.ids[outcome.candidates[0]] if outcome.verdict.status == "recalled" else None
-            for outcome in outcomes
-        ]
-        stored = self._database.get(self.uuid, [id for id in winners if id]) if any(winners) else {}
-        results = []
-        for cue, outcome, id in zip(cues, outcomes, winners, strict=True):
-            if id and (id not in stored or stored[id].revision > contents.revision):
-                # It has been deleted or replaced since, so ask again.
-                results += self._answer(self._current(), [cue], limit)
-                continue
-            ids, similarities = contents.ids[outcome.candidates], outcome.similarities.tolist()
-            result = Result(
-                status=outcome.verdict.status,
-                confidence=outcome.verdict.confidence,
-                candidates=list(map(Candidate, ids, similarities)),
-                original=_pattern(stored[id]) if id else None,
-                state=learned.scale.from_unit(outcome.values, cue),
-                sweeps=outcome.run.sweeps,
-                energy=outcome.run.energy.tolist(),
-                stopped=outcome.run.stopped,
+    def repair_many(
+        self, readings: Iterable[Any], masks: Iterable[Any] | None = None, *, where: Any = None
+    ) -> list[Repair]:
+        """`repair` for a sequence or a stacked array of vectors, on all cores."""
+        if self.kind != "vector" or self.rule == "multiplicative":
+            raise InvalidInput(
+                f"bank {self.name!r} holds no vectors of numbers, which repair needs; use recall"
             )
-            results.append(result)
-        return results
+        with translated_errors(self.name):
+            contents = self._current()
+            allowed = self._allowed(contents, filters.checked(where))
+            return [
+                repair
+                for chunk in cue_chunks(contents.kind, readings, masks)
+                for repair in spread(lambda cue: repaired(contents, cue, allowed), chunk)
+            ]
+
+    def _allowed(self, contents: Contents, where: Any) -> np.ndarray | None:
+        if not where or not len(contents):
+            return None
+        return contents.fields.allowed(where, contents, partial(self._database.metadata, self.uuid))
 
     def learn(self) -> None:
         """Learn now what would otherwise be learned on first use."""
@@ -297,16 +295,20 @@ class Bank:
         return self._settings
 
     def _current(self) -> Contents:
-        """The newest revision, caught up by reading only what has changed."""
+        """The newest revision, caught up by reading only what has changed where that is enough."""
+        contents = self._contents
+        if self._database.revision(self.uuid) == contents.revision:
+            return contents
         with self._catching_up:
-            changes = self._database.changes(self.uuid, self._contents.revision)
-            if changes.bank.revision != self._contents.revision:
-                settings = Settings.from_json(changes.bank.settings)
-                self._contents = self._contents.after(
-                    settings, changes.bank.revision, changes.deleted, changes.written
-                )
-            return self._contents
-
-
-def _pattern(stored: storage.StoredPattern) -> Pattern:
-    return Pattern(stored.id, metadata_value(stored.metadata), stored.original)
+            contents, newer = self._contents, None
+            bank, deleted, written = self._database.changes(self.uuid, contents.revision)
+            if bank.revision == contents.revision:
+                return contents
+            if contents.revision:
+                newer = contents.after(bank.revision, deleted, written)
+                if newer is None:
+                    bank, _, written = self._database.changes(self.uuid, 0)
+            if newer is None:
+                newer = Contents(Settings.from_json(bank.settings), bank.revision, written)
+            self._contents = newer
+            return newer

@@ -1,16 +1,20 @@
 """Batches of patterns or cues: their shape, and errors that name the item at fault."""
 
+import math
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
-from learning.runtime import shares, spread
+from learning.runtime import CORES, shares, spread
 from memory_service.errors import InvalidInput, Unusable
-from memory_service.kinds import Kind
+from memory_service.kinds import Cue, Kind, kind_of
 
 T = TypeVar("T")
+
+#: Values of cues that are worked on together, which bounds the memory of a large batch.
+_CHUNK = 2**21
 
 
 def as_batch(what: str, given: Any, kind: Kind) -> Sequence[Any]:
@@ -59,10 +63,32 @@ def converted(
                 failures[position] = problem
         return done
 
-    parts = spread(attempt, shares(len(positions), 8) if heavy else [slice(None)])
+    parts = spread(attempt, shares(len(positions), 8)) if heavy else [attempt(slice(None))]
     if failures:
         problems = {position: str(failures[position]) for position in sorted(failures)}
         first = min(failures)
         others = f" ({len(failures) - 1} more cannot be used either)" * (len(failures) > 1)
         raise failures[first].kind(f"{name(first)} {problems[first]}{others}", problems)
     return [item for part in parts for item in part]
+
+
+def cue_chunks(kind: Kind, cues: Iterable[Any], masks: Iterable[Any] | None) -> Iterator[list[Cue]]:
+    items = as_batch("cues", cues, kind)
+    trusted = [None] * len(items) if masks is None else listed("masks", masks, len(items))
+    settings = kind.settings
+
+    def name(n: int) -> str:
+        return name_of(items[n], f"cue {n}" if len(items) > 1 else "the cue")
+
+    def convert(n: int) -> Cue:
+        if settings.fixed:
+            return kind.cue(items[n], trusted[n])
+        # The bank is empty, but the cue is still checked.
+        shaped = kind_of(settings.with_shape(kind.shape_for(kind.read(items[n]))))
+        return shaped.cue(items[n], trusted[n])
+
+    step = min(max(_CHUNK // math.prod(settings.shape or [1]), CORES), 1024)
+    for start in range(0, len(items), step):
+        positions = range(len(items))[start : start + step]
+        small = isinstance(items[start], np.ndarray) and items[start].size < 2**13
+        yield converted(convert, positions, name, heavy=settings.kind == "image" and not small)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from learning import Certificate, HopfieldNetwork
+from learning.recall.confirming import holds
 from learning.runtime import slices
 from memory_service.contents import Contents
 
@@ -65,11 +66,13 @@ def certify(contents: Contents) -> BankCertificate:
     fixed: list[bool] = []
     positions = np.empty(0, int)
     if count:
-        recaller, size = contents.learned().recaller, math.prod(settings.shape or ())
+        recaller, size = contents.learned(), math.prod(settings.shape or ())
         affordable = np.clip(min(_SETTLED // size, _SCANNED // (size * count)), _FEWEST, _MOST)
-        positions = np.linspace(0, count - 1, min(count, affordable)).round().astype(int)
+        alive = np.flatnonzero(contents.index.alive)
+        chosen = np.linspace(0, count - 1, min(count, affordable)).round().astype(int)
+        positions = alive[contents.ids[alive].argsort()[chosen]]
         for part in slices(len(positions), max(2, _SETTLED // size // 4)):
-            fixed += recaller.holds(positions[part])
+            fixed += holds(recaller, positions[part])
         network = recaller.certificate
     else:
         nothing = np.zeros((1, 1, settings.algebra.dim))

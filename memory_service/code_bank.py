@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -35,7 +35,13 @@ class CodeBank(Bank):
         conditions = self._code.network.certificate().conditions
         return BankCertificate(conditions, count=0, capacity=self.capacity, of_code=True)
 
-    def _recall(self, cues: Iterable[Any], masks: Iterable[Any] | None, limit: int) -> list[Result]:
+    def _recall(
+        self, cues: Iterable[Any], masks: Iterable[Any] | None, where: Any, limit: int
+    ) -> list[Result]:
+        if where:
+            raise InvalidInput(
+                f"bank {self.name!r} is a code, and has no metadata; leave out where"
+            )
         self._record()  # raises if the bank has been deleted
         if isinstance(cues, np.ndarray) and cues.shape == self._shape:
             raise InvalidInput(
@@ -95,11 +101,11 @@ class CodeBank(Bank):
             confidence,
             candidates,
             original,
-            bits,
+            partial(_maps, bits, evidence.reshape(self._shape)),
             run.sweeps,
             energy,
             run.stopped,
-            of_code=True,
+            "code",
         )
 
     def _bits(self, word: np.ndarray) -> np.ndarray:
@@ -113,3 +119,7 @@ class CodeBank(Bank):
     @cached_property
     def _code(self) -> Code:
         return constraints.code(self._settings.constraints or (), self._shape)
+
+
+def _maps(bits: np.ndarray, evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return bits, (evidence * (2.0 * bits - 1) <= 0).astype(np.float32)

@@ -65,7 +65,9 @@ class PatchBank(Bank):
             learned = "nothing that beats the built-in memory, so that is used; add more examples"
         return BankCertificate((memory.convexity(),), count=count, capacity=None, learned=learned)
 
-    def _recall(self, cues: Iterable[Any], masks: Iterable[Any] | None, limit: int) -> NoReturn:
+    def _recall(
+        self, cues: Iterable[Any], masks: Iterable[Any] | None, where: Any, limit: int
+    ) -> NoReturn:
         raise InvalidInput(
             f"bank {self.name!r} holds examples for denoising; denoise with it, or recall from an "
             "image bank"

@@ -1,5 +1,6 @@
 """What a bank gives back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -7,10 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from learning.dynamics import Stop
-from learning.verdict import Status
+from learning.recall.outcome import Status
 from memory_service import arrays, images, pixels
 from memory_service.errors import about
 from storage import Blob
+
+ARRAYS = "pattern", "state", "damage"
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,7 @@ class Pattern:
 
 class Candidate(NamedTuple):
     id: str
-    #: 1 minus the mean absolute difference from the cue, where black to white, or a column's
-    #: range, is 1.
+    #: The share of the information in the cue that the pattern explains: 1 if they are equal.
     similarity: float
 
 
@@ -62,13 +64,31 @@ class Result:
     #: Best first, whatever the status.
     candidates: list[Candidate]
     original: Pattern | None
-    #: What the network settled on, at the working shape, in the cue's units. None in an empty bank.
-    state: np.ndarray | None = field(repr=False)
+    #: Gives `state` and `damage`, which few callers look at.
+    _maps: Callable[[], tuple[np.ndarray, np.ndarray]] | None = field(repr=False)
     sweeps: int
     #: At the start, and after each sweep.
     energy: list[float] = field(repr=False)
     stopped: Stop | None
-    of_code: bool = field(default=False, repr=False)
+    #: Of the bank.
+    kind: str = field(repr=False)
+
+    @cached_property
+    def _decoded(self) -> tuple[np.ndarray, np.ndarray] | tuple[None, None]:
+        return self._maps() if self._maps else (None, None)
+
+    @property
+    def state(self) -> np.ndarray | None:
+        """What the network settled on, at the working shape, in the cue's units.
+
+        None if there was no pattern to compare.
+        """
+        return self._decoded[0]
+
+    @property
+    def damage(self) -> np.ndarray | None:
+        """For each pixel or column of the cue, from 0 to 1: how far it was distrusted."""
+        return self._decoded[1]
 
     @property
     def id(self) -> str | None:
@@ -87,8 +107,8 @@ class Result:
         names = "status", "id", "metadata", "confidence", "sweeps", "energy", "stopped"
         fields = {name: getattr(self, name) for name in names}
         fields["candidates"] = [candidate._asdict() for candidate in self.candidates]
-        is_image = self.state is not None and self.state.ndim > 1 and not self.of_code
-        for name in "pattern", "state":
-            array = getattr(self, name) if name in include or not is_image else None
+        for name in ARRAYS:
+            wanted = name in include or (self.kind != "image" and name != "damage")
+            array = getattr(self, name) if wanted else None
             fields[name] = None if array is None else array.tolist()
         return fields

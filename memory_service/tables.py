@@ -22,6 +22,8 @@ class Table(NamedTuple):
     values: np.ndarray
     ids: list[str] | None = None
     columns: list[str] | None = None
+    delimiter: str = ","
+    decimal_commas: bool = False
 
 
 def read_table(path: Path) -> Table:
@@ -35,6 +37,32 @@ def read_table(path: Path) -> Table:
         return _parsed(data.decode("utf-8-sig"))
     except (UnicodeDecodeError, csv.Error):
         raise Unusable("is not a table of vectors; give an npy file, or CSV in UTF-8") from None
+
+
+def table_bytes(table: Table, suffix: str) -> bytes:
+    """A file that `read_table` reads back to the same numbers."""
+    if suffix.lower() == ".npy":
+        return arrays.to_npy(table.values)
+    delimiter = "\t" if suffix.lower() == ".tsv" else table.delimiter
+    point = "," if table.decimal_commas and delimiter == ";" else "."
+    rows = [
+        ["" if math.isnan(x) else repr(x).removesuffix(".0").replace(".", point) for x in row]
+        for row in np.atleast_2d(table.values).tolist()
+    ]
+    header = [_as_text(name) for name in table.columns or []]
+    if table.ids:
+        rows = [[_as_text(id), *row] for id, row in zip(table.ids, rows, strict=True)]
+        header = header and ["id", *header]
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows([header, *rows] if header else rows)
+    # Spreadsheets take a file for UTF-8 only if it starts with the mark.
+    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run what starts like a formula."""
+    is_formula = cell.startswith(("=", "+", "-", "@")) and _number(cell, False) is None
+    return f"'{cell}" if is_formula else cell
 
 
 def _parsed(text: str) -> Table:
@@ -65,7 +93,7 @@ def _parsed(text: str) -> Table:
                 f"has {row[numbers.index(None)]!r:.40} on line {line}; under one header line, "
                 "give plain numbers, and text only in a column named id"
             )
-    return Table(np.array(values, np.float64), ids, header)
+    return Table(np.array(values, np.float64), ids, header, delimiter, commas)
 
 
 def _cells(text: str) -> tuple[str, dict[int, list[str]]]:

@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -31,6 +33,8 @@ class Connections:
         sa.event.listen(self._engine, "connect", _configure)
         # Threads queue here, as SQLite would have them sleep and poll.
         self._writer = threading.Lock()
+        # Taking a connection from the pool costs more than a small query does.
+        self._readers: SimpleQueue[sa.PoolProxiedConnection] = SimpleQueue()
         try:
             self._prepare()
         except BaseException:
@@ -39,6 +43,8 @@ class Connections:
 
     def close(self) -> None:
         if self._engine:
+            while not self._readers.empty():
+                self._readers.get().close()
             self._engine.dispose()
             self._engine = None
 
@@ -52,20 +58,41 @@ class Connections:
         with self._writer, self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
 
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        """One query, straight to the driver: a tenth of the cost, for those of every recall."""
+        engine = self._open_engine()
+        try:
+            connection = self._readers.get_nowait()
+        except Empty:
+            connection = None
+        try:
+            connection = connection or engine.raw_connection()
+            rows = connection.cursor().execute(query, parameters).fetchall()
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+        self._readers.put(connection)
+        return list(rows)
+
     @contextmanager
     def _transaction(self, first_statement: str) -> Iterator[sa.Connection]:
-        if self._engine is None:
-            raise DatabaseError(f"the database {self.path} has been closed; open it again")
         try:
-            with self._engine.begin() as connection:
+            with self._open_engine().begin() as connection:
                 connection.exec_driver_sql(first_statement)
                 yield connection
         except sa.exc.DBAPIError as error:
-            cause = getattr(error.orig, "sqlite_errorname", "")
-            if cause == "SQLITE_NOTADB":
-                raise self._foreign() from error
-            cure = _CURES.get("_".join(cause.split("_")[:2]), "check the file and its disk")
-            raise DatabaseError(f"cannot use {self.path} ({error.orig}); {cure}") from error
+            raise self._explained(error.orig) from error
+
+    def _open_engine(self) -> sa.Engine:
+        if self._engine is None:
+            raise DatabaseError(f"the database {self.path} has been closed; open it again")
+        return self._engine
+
+    def _explained(self, error: BaseException | None) -> DatabaseError:
+        cause = getattr(error, "sqlite_errorname", "")
+        if cause == "SQLITE_NOTADB":
+            return self._foreign()
+        cure = _CURES.get("_".join(cause.split("_")[:2]), "check the file and its disk")
+        return DatabaseError(f"cannot use {self.path} ({error}); {cure}")
 
     def _prepare(self) -> None:
         with self.reading() as connection:

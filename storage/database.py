@@ -1,5 +1,6 @@
 """Banks and their patterns, as rows and bytes. Each method is one transaction."""
 
+import json
 import os
 import zlib
 from collections.abc import Iterator, Sequence
@@ -25,9 +26,12 @@ def _chosen(table: sa.Table) -> sa.ColumnElement[bool]:
     return sa.and_(table.c.bank == sa.bindparam("bank"), table.c.id.in_(ids))
 
 
-_ORIGINALS = sa.select(
-    *patterns.c["id", "original_format", "original", "original_checksum", "metadata", "revision"]
-).where(_chosen(patterns))
+_REVISION = "SELECT revision FROM banks WHERE uuid = ?"
+_ORIGINALS = """
+    SELECT name, id, original_format, original, original_checksum, metadata, patterns.revision
+    FROM banks JOIN patterns ON bank = banks.key AND id IN (SELECT value FROM json_each(?))
+    WHERE uuid = ?
+"""
 _REMOVE = patterns.delete().where(_chosen(patterns)).returning(patterns.c.id)
 _FORGET_DELETIONS = deletions.delete().where(_chosen(deletions))
 _FORGET_MEMORY = patch_memories.delete().where(patch_memories.c.bank == sa.bindparam("bank"))
@@ -105,17 +109,27 @@ class Database:
                 _advance(connection, bank, -len(removed))
             return removed
 
+    def revision(self, uuid: str) -> int:
+        for (revision,) in self._connections.rows(_REVISION, uuid):
+            return int(revision)
+        raise BankGone
+
     def get(self, uuid: str, ids: Sequence[str]) -> dict[str, StoredPattern]:
         """Those of the patterns that exist, by id."""
-        found = {}
+        rows = self._connections.rows(_ORIGINALS, json.dumps(ids), uuid)
+        if not rows:
+            self.revision(uuid)  # raises if the bank is gone
+        return {
+            id: StoredPattern(id, _checked(name, id, Blob(format, data), checksum), notes, revision)
+            for name, id, format, data, checksum, notes, revision in rows
+        }
+
+    def metadata(self, uuid: str, since: int) -> list[tuple[str, str | None]]:
+        """The ids and metadata of the patterns that were written after a revision."""
         with self._connections.reading() as connection:
-            bank = _bank(connection, uuid)
-            for part in _parts(ids):
-                rows = connection.execute(_ORIGINALS, {"bank": bank.key, "ids": part}).all()
-                for id, format, data, checksum, metadata, revision in rows:
-                    original = _checked(bank, id, Blob(format, data), checksum)
-                    found[id] = StoredPattern(id, original, metadata, revision)
-        return found
+            own = patterns.c.bank == _bank(connection, uuid).key
+            query = sa.select(*patterns.c["id", "metadata"]).where(own, patterns.c.revision > since)
+            return [(id, metadata) for id, metadata in connection.execute(query)]
 
     def page(self, uuid: str, after: str, limit: int | None) -> list[tuple[str, str | None]]:
         """Ids and their metadata, in order, from the first id past `after`."""
@@ -139,7 +153,7 @@ class Database:
 
             rows = newer(patterns, "id", "working_format", "working", "working_checksum").all()
             written = {
-                id: _checked(bank, id, Blob(format, data), checksum)
+                id: _checked(bank.name, id, Blob(format, data), checksum)
                 for id, format, data, checksum in rows
             }
             return Changes(bank, list(newer(deletions, "id").scalars()) if since else [], written)
@@ -203,11 +217,10 @@ def _row(bank: BankRecord, pattern: NewPattern) -> dict[str, Any]:
     }
 
 
-def _checked(bank: BankRecord, id: str, blob: Blob, checksum: int) -> Blob:
+def _checked(bank: str, id: str, blob: Blob, checksum: int) -> Blob:
     if zlib.crc32(blob.data) != checksum:
         raise DatabaseError(
-            f"pattern {id!r} of bank {bank.name!r} is damaged on the disk; "
-            "store it again or delete it"
+            f"pattern {id!r} of bank {bank!r} is damaged on the disk; store it again or delete it"
         )
     return blob
 

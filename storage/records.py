@@ -37,8 +37,7 @@ class StoredPattern(NamedTuple):
     revision: int
 
 
-@dataclass(frozen=True)
-class Changes:
+class Changes(NamedTuple):
     """What takes a copy of a bank from some earlier revision to `bank.revision`."""
 
     bank: BankRecord

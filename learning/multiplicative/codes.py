@@ -16,8 +16,8 @@ from learning.errors import LearningError
 from learning.multiplicative.counting import binomial, product
 from learning.multiplicative.network import SIGN, MultiplicativeNetwork
 from learning.multiplicative.search import ExactSearch, restarts
+from learning.recall.outcome import Status
 from learning.runtime import kernel
-from learning.verdict import Status
 
 MAX_OVERLAPPING_BITS = 2**16
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from memory_service.cli import banks, demo, denoise, recall, serve, store
+from memory_service.cli import banks, demo, denoise, recall, repair, serve, store
 from memory_service.cli.terminal import complain
 from memory_service.errors import AlreadyExists, InvalidInput, MemoryServiceError, NotFound
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in demo.demo, store.store, recall.recall, denoise.denoise, serve.serve:
+for command in demo.demo, store.store, recall.recall, repair.repair, denoise.denoise, serve.serve:
     app.command()(command)
 app.add_typer(banks.app, name="bank")
 

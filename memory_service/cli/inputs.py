@@ -54,11 +54,11 @@ class Inputs:
         self.failures += 1
         complain(message)
 
-    def header(self) -> list[str] | None:
-        """The column names of the first table that can be read."""
+    def first_table(self) -> tables.Table | None:
+        """Of those that can be read."""
         for file in self.files if self.kind == "vector" else ():
             try:
-                return _table(file).columns
+                return _table(file)
             except InvalidInput:
                 continue  # reported when its turn comes
         return None

@@ -33,6 +33,9 @@ Mask = Annotated[
         exists=True, dir_okay=False, help="An image or npy file: white where to trust the inputs."
     ),
 ]
+Where = Annotated[
+    str | None, Option(help="Only patterns whose metadata fits, such as '{\"year\": 2020}'.")
+]
 
 
 def parsed_shape(text: str | None) -> tuple[int, ...] | None:

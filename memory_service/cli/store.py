@@ -46,7 +46,7 @@ def store(
                     shape=sizes,
                     encoding=encoding,
                     rule=rule,
-                    columns=inputs.header(),
+                    columns=table.columns if (table := inputs.first_table()) else None,
                 )
                 created = True
         bank = banks.bank(name)

@@ -7,7 +7,8 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from learning import Condition
 from learning.certificate import Guarantee
 from learning.dynamics import Stop
-from learning.verdict import Status
+from learning.recall.outcome import Status
+from memory_service.repairing import RepairStatus
 
 #: Nested lists of numbers, or an object keyed by the bank's columns. The bank checks the rest.
 Values = list[Any] | dict[str, Any]
@@ -51,8 +52,13 @@ class Cue(Body):
         return {"values": given} if isinstance(given, list | str) else given
 
 
-class Cues(Body):
+class Query(Cue):
+    where: dict[str, Any] | None = None
+
+
+class Queries(Body):
     cues: list[Cue]
+    where: dict[str, Any] | None = None
 
 
 class Bank(BaseModel):
@@ -120,6 +126,7 @@ class Result(BaseModel):
     candidates: list[Candidate]
     pattern: list[Any] | None
     state: list[Any] | None
+    damage: list[Any] | None
     sweeps: int
     energy: list[float]
     stopped: Stop | None
@@ -127,6 +134,16 @@ class Result(BaseModel):
 
 class Results(BaseModel):
     results: list[Result]
+
+
+class Repair(BaseModel):
+    status: RepairStatus
+    values: list[float | None]
+    changed: list[str] | list[int]
+
+
+class Repairs(BaseModel):
+    results: list[Repair]
 
 
 class Problem(BaseModel):

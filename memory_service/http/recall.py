@@ -1,10 +1,11 @@
-"""Routes for recall."""
+"""Routes for recall and repair."""
 
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple
 from urllib.parse import quote
 
 from fastapi import APIRouter, Header, Query, Response
 
+from memory_service import filters
 from memory_service.errors import InvalidInput
 from memory_service.http import models
 from memory_service.http.bodies import (
@@ -13,63 +14,113 @@ from memory_service.http.bodies import (
     PNG,
     Banks,
     Body,
+    Received,
     described,
     json_response,
     preferred,
 )
 from memory_service.http.problems import problem
-from memory_service.results import Result
+from memory_service.results import ARRAYS, Result
 
-router = APIRouter(prefix="/{bank}/recall", tags=["recall"])
+router = APIRouter(prefix="/{bank}", tags=["recall"])
 
-Include = Annotated[str, Query(description="Image arrays to send too: `pattern,state`.")]
+Include = Annotated[str, Query(description="Arrays to send too: `pattern,state,damage`.")]
 Limit = Annotated[int, Query(description="How many candidates to report.")]
+Where = Annotated[str | None, Query(description="A filter on metadata, as JSON.")]
 
 
-@router.post("", response_model=models.Result, openapi_extra=described(models.Cue, "image/*", NPY))
+@router.post(
+    "/recall", response_model=models.Result, openapi_extra=described(models.Query, "image/*", NPY)
+)
 def recall(
     store: Banks,
     bank: str,
     body: Body,
     include: Include = "",
     limit: Limit = 5,
+    where: Where = None,
     accept: Annotated[str, Header(include_in_schema=False)] = "",
 ) -> Response:
     """Find the original of a cue. In a form, a file in the field `mask` is its mask.
 
     With `Accept: image/png` the answer is the original itself, or 404 if none is recalled.
     """
-    owner, arrays = store.bank(bank), _arrays(include)
-    if body.is_json:
-        cue = body.parsed(models.Cue)
-        result = owner.recall(cue.values, cue.mask, limit=limit)
-    else:
-        [result] = owner.recall_many([body.file()], body.masks() or None, limit=limit)
+    owner, arrays, asked = store.bank(bank), _arrays(include), _one(body, where)
+    [result] = owner.recall_many(asked.cues, asked.masks, where=asked.where, limit=limit)
     if owner.kind == "image" and preferred(accept, [JSON, PNG]) == PNG:
         return _picture(result)
     return json_response(result.to_json(arrays))
 
 
-@router.post("/batch", response_model=models.Results, openapi_extra=described(models.Cues, NPY))
+@router.post(
+    "/recall/batch", response_model=models.Results, openapi_extra=described(models.Queries, NPY)
+)
 def recall_batch(
-    store: Banks, bank: str, body: Body, include: Include = "", limit: Limit = 5
+    store: Banks,
+    bank: str,
+    body: Body,
+    include: Include = "",
+    limit: Limit = 5,
+    where: Where = None,
 ) -> Response:
     """Recall several cues, in order. In a form, give each a `mask` file, or none of them."""
-    many, arrays = store.bank(bank).recall_many, _arrays(include)
-    if body.is_json:
-        cues = body.parsed(models.Cues).cues
-        results = many([cue.values for cue in cues], [cue.mask for cue in cues], limit=limit)
-    elif body.parts is None:
-        results = many(body.stack(), limit=limit)
-    else:
-        results = many([part.data for part in body.files()], body.masks() or None, limit=limit)
+    owner, arrays, asked = store.bank(bank), _arrays(include), _several(body, where)
+    results = owner.recall_many(asked.cues, asked.masks, where=asked.where, limit=limit)
     return json_response({"results": [result.to_json(arrays) for result in results]})
+
+
+@router.post("/repair", response_model=models.Repair, openapi_extra=described(models.Query, NPY))
+def repair(store: Banks, bank: str, body: Body, where: Where = None) -> Response:
+    """Fill the missing (`null`) and faulty values of a vector that is like the stored ones."""
+    owner, asked = store.bank(bank), _one(body, where)
+    [result] = owner.repair_many(asked.cues, asked.masks, where=asked.where)
+    return json_response(result.to_json())
+
+
+@router.post(
+    "/repair/batch", response_model=models.Repairs, openapi_extra=described(models.Queries, NPY)
+)
+def repair_batch(store: Banks, bank: str, body: Body, where: Where = None) -> Response:
+    """Repair several vectors, in order."""
+    owner, asked = store.bank(bank), _several(body, where)
+    results = owner.repair_many(asked.cues, asked.masks, where=asked.where)
+    return json_response({"results": [result.to_json() for result in results]})
+
+
+class _Asked(NamedTuple):
+    cues: Any
+    masks: list[Any] | None
+    where: Any
+
+
+def _one(body: Received, where: str | None) -> _Asked:
+    if not body.is_json:
+        return _Asked([body.file()], body.masks() or None, _filter(where))
+    query = body.parsed(models.Query)
+    return _Asked([query.values], [query.mask], _filter(where, query.where))
+
+
+def _several(body: Received, where: str | None) -> _Asked:
+    if not body.is_json:
+        cues = body.stack() if body.parts is None else [part.data for part in body.files()]
+        return _Asked(cues, body.masks() or None, _filter(where))
+    queries = body.parsed(models.Queries)
+    values, masks = [cue.values for cue in queries.cues], [cue.mask for cue in queries.cues]
+    return _Asked(values, masks, _filter(where, queries.where))
+
+
+def _filter(in_query: str | None, in_body: Any = None) -> Any:
+    if in_query is None:
+        return in_body
+    if in_body is not None:
+        raise InvalidInput("where is in both the address and the body; give it once")
+    return filters.parsed(in_query)
 
 
 def _arrays(include: str) -> tuple[str, ...]:
     names = tuple(include.replace(",", " ").split())
-    if not set(names) <= {"pattern", "state"}:
-        raise InvalidInput(f"include={include:.60} is not known; use pattern, state or both")
+    if not set(names) <= set(ARRAYS):
+        raise InvalidInput(f"include={include:.60} is not known; use {', '.join(ARRAYS)}")
     return names
 
 

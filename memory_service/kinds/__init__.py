@@ -2,12 +2,12 @@
 
 from memory_service.kinds.bits import BitImageKind, BitVectorKind
 from memory_service.kinds.image import ImageKind
-from memory_service.kinds.kind import Cue, Given, Kind, Scale
+from memory_service.kinds.kind import Cue, Given, Kind, Reading, Scale, Step
 from memory_service.kinds.patch import PatchKind
 from memory_service.kinds.vector import VectorKind
 from memory_service.settings import Settings
 
-__all__ = ["Cue", "Given", "ImageKind", "Kind", "Scale", "kind_of"]
+__all__ = ["Cue", "Given", "ImageKind", "Kind", "Reading", "Scale", "Step", "kind_of"]
 
 _KINDS: dict[str, type[Kind]] = {
     "image": ImageKind,

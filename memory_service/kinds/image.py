@@ -1,20 +1,20 @@
 """Image banks: any size and mode is stretched to the working shape."""
 
-from functools import reduce
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from learning import Layout
-from memory_service import pixels
+from learning import Effort, Index, Layout
+from memory_service import arrays, pixels
 from memory_service.errors import Unusable
-from memory_service.kinds.kind import Cue, Given, Kind, Scale, read
+from memory_service.kinds import image_readings as readings
+from memory_service.kinds.kind import Cue, Given, Kind, Reading, Scale, Step, read
 
 _DEFAULT_SIDE = 128
 #: More channels than any sensor has: such an array is a stack, or has its channels first.
 _MOST_CHANNELS = 512
-#: How near black or white paint stays through JPEG.
-_BLANK = 0.02
 
 
 class ImageKind(Kind):
@@ -44,50 +44,41 @@ class ImageKind(Kind):
             return array.shape[2] <= 4 < array.shape[1] or array.shape == self.settings.shape
         return array.ndim == 2
 
-    def scale(self, working: np.ndarray) -> Scale:
-        return _PixelScale(working, self._shape)
-
-    def stack(self, parts: list[np.ndarray]) -> list[np.ndarray]:
-        if all(part.dtype == np.uint8 for part in parts):
-            return parts
-        return [part * np.uint16(257) if part.dtype == np.uint8 else part for part in parts]
+    def scale(self, working: Sequence[np.ndarray], keys: np.ndarray) -> Scale:
+        deep = (key for key, copy in zip(keys, working, strict=True) if copy.dtype != np.uint8)
+        return PixelScale(self, next(deep, None))
 
     @property
     def _shape(self) -> tuple[int, ...]:
         assert self.settings.shape
         return self.settings.shape
 
-    def _working(self, values: np.ndarray) -> np.ndarray:
+    def working(self, values: np.ndarray) -> np.ndarray:
         unit = pixels.to_unit(np.atleast_3d(values))
         if unit.min() < -0.25 or unit.max() > 1.25:  # resampling and sharpening overshoot a little
             raise _out_of_range(values)
         return pixels.compact(pixels.conformed(unit, None, self._shape)[0], values.dtype).ravel()
 
-    def _cue(self, values: np.ndarray, known: np.ndarray | None) -> Cue:
-        unit = pixels.to_unit(np.atleast_3d(values))
-        # Noise may carry a cue outside the range; only other units carry it this far.
-        if np.abs(unit.clip(-100, 100)).mean() > 2:
-            raise _out_of_range(values)
-        known = None if known is None else np.atleast_3d(known)
-        cue = self._conformed(unit.clip(-2, 3, out=unit), known, values.dtype)
-        # Black and white may be dead pixels or paint. Found before stretching would blur them.
-        colours = unit[..., :3] if unit.shape[2] == 4 else unit
-        lightest, darkest = (
-            reduce(f, colours.transpose(2, 0, 1)) for f in (np.maximum, np.minimum)
-        )
-        rest = ((lightest > _BLANK) & (darkest < 1 - _BLANK))[..., None]
-        rest = rest if known is None else rest & known
-        if 0.25 <= rest.mean() / (1 if known is None else known.mean()) < 0.995:
-            return cue._replace(second=self._conformed(unit, rest, values.dtype))
-        return cue
+    def distance(self, working: np.ndarray, cue: Cue) -> float:
+        values, known = cue.reading[:2]
+        return float(np.sum((pixels.to_unit(working) - values) ** 2, where=known is None or known))
 
-    def _conformed(self, unit: np.ndarray, known: np.ndarray | None, dtype: np.dtype) -> Cue:
+    def _reading(self, values: np.ndarray, known: np.ndarray | None) -> Reading:
+        unit = pixels.to_unit(np.atleast_3d(values))
+        if values.dtype != np.uint8:
+            # Noise may carry a cue outside the range; only other units carry it this far.
+            if np.abs(unit.clip(-100, 100)).mean() > 2:
+                raise _out_of_range(values)
+            unit.clip(-2, 3, out=unit)
+        return self.conformed(values.dtype, unit, None if known is None else np.atleast_3d(known))
+
+    def conformed(self, dtype: np.dtype, unit: np.ndarray, known: np.ndarray | None) -> Reading:
         values, trusted = pixels.conformed(unit, known, self._shape)
         if values is not unit or dtype.kind == "f":
             # Rounded as a stored copy is, so that an exact copy differs from it by nothing.
             inside = (values >= 0) & (values <= 1)
             values = np.where(inside, pixels.to_unit(pixels.compact(values, dtype)), values)
-        return Cue(values.ravel(), trusted.ravel(), dtype)
+        return Reading(values.ravel(), None if known is None else trusted.ravel())
 
     def _mask(self, mask: Given, cue: np.ndarray) -> np.ndarray:
         trusted = np.nan_to_num(mask.values) != 0
@@ -99,17 +90,48 @@ class ImageKind(Kind):
         return np.broadcast_to(np.atleast_3d(trusted), np.atleast_3d(cue).shape).reshape(cue.shape)
 
 
-class _PixelScale:
-    def __init__(self, working: np.ndarray, shape: tuple[int, ...]) -> None:
-        self.rows = working
-        self.layout = Layout(shape)
+class PixelScale(Scale):
+    def __init__(self, kind: ImageKind, deep: np.uint64 | None) -> None:
+        """`deep` is the key of a pattern of 16 bits, if there is one. All rows then have 16."""
+        assert kind.settings.shape
+        self._kind, self._deep = kind, deep
+        self.layout = Layout(kind.settings.shape)
 
-    def to_unit(self, cue: Cue) -> np.ndarray:
-        return cue.values
+    def outdated_by(self, keys: np.ndarray, formats: Sequence[str]) -> bool:
+        if self._deep is None:
+            return any(arrays.dtype_of(format) != np.uint8 for format in set(formats))
+        return self._deep in keys
 
-    def from_unit(self, unit: np.ndarray, cue: Cue) -> np.ndarray:
-        state = pixels.from_unit(unit, cue.dtype).reshape(self.layout.shape)
+    def rows(self, working: np.ndarray) -> np.ndarray:
+        widened = self._deep is not None and working.dtype == np.uint8
+        return working * np.uint16(257) if widened else working
+
+    def to_unit(self, values: np.ndarray) -> np.ndarray:
+        return values
+
+    def from_state(self, state: np.ndarray, dtype: np.dtype, reading: Reading) -> np.ndarray:
+        state = pixels.from_unit(pixels.to_unit(state), dtype).reshape(self.layout.shape)
         return state[..., 0] if self.layout.channels == 1 else state
+
+    def plan(self, cue: Cue, index: Index, allowed: np.ndarray | None) -> Iterator[Step]:
+        clean, trimmed = self._guesses(cue)
+        yield Effort.QUICK, clean + trimmed
+        conform = partial(self._kind.conformed, cue.dtype)
+        if self.layout.is_photo:
+            yield Effort.QUICK, readings.turned(cue.reading, self.layout.shape, conform)
+        yield Effort.THOROUGH, [cue.reading]
+        yield Effort.THOROUGH, clean
+        if self.layout.is_photo:
+            yield Effort.WIDE, trimmed
+            yield Effort.WIDE, [cue.reading]
+
+    def _guesses(self, cue: Cue) -> tuple[list[Reading], list[Reading]]:
+        values, known = cue.as_brought()
+        unit = pixels.to_unit(np.atleast_3d(values)).clip(-2, 3)
+        known = None if known is None else np.atleast_3d(known)
+        conform = partial(self._kind.conformed, cue.dtype)
+        trimmed = readings.without_border(unit, known, conform) if self.layout.is_photo else []
+        return readings.without_extremes(unit, known, cue.reading, conform), trimmed
 
 
 def _out_of_range(values: np.ndarray) -> Unusable:

@@ -2,13 +2,15 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from learning import Layout
+from learning import Effort, Index, Layout
 from memory_service import arrays, images, limits
 from memory_service.errors import TooLarge, Unusable
 from memory_service.settings import Settings
@@ -24,27 +26,52 @@ class Given(NamedTuple):
     file: Blob | None
 
 
-class Cue(NamedTuple):
-    """A cue at the working shape, flat."""
+class Reading(NamedTuple):
+    """A cue at the working shape, flat: as it was brought, or a guess at what it was before."""
 
     values: np.ndarray
-    known: np.ndarray
+    #: None if all is.
+    known: np.ndarray | None
+    altered: bool = False
+    #: From the trust in this reading's values, and the state, to the trust in the cue's own.
+    undo: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
+
+
+class Cue(NamedTuple):
+    reading: Reading
     dtype: np.dtype
-    #: Another reading, to try if this one is not recalled.
-    second: "Cue | None" = None
+    #: Its values at their own size, and which are known. They are read again, as they may be large.
+    as_brought: Callable[[], tuple[np.ndarray, np.ndarray | None]]
 
 
-class Scale(Protocol):
+#: Readings to try together, and how hard.
+Step = tuple[Effort, list[Reading]]
+
+
+class Scale(ABC):
     """The map between a bank's working copies and the 0 to 1 scale of the encodings."""
 
-    #: The working copies, as a `Recaller` takes them.
-    rows: np.ndarray
     layout: Layout
 
-    def to_unit(self, cue: Cue) -> np.ndarray: ...
+    @abstractmethod
+    def outdated_by(self, keys: np.ndarray, formats: Sequence[str]) -> bool:
+        """Whether it may change if these patterns go, or are written in these formats."""
 
-    def from_unit(self, unit: np.ndarray, cue: Cue) -> np.ndarray:
+    @abstractmethod
+    def rows(self, working: np.ndarray) -> np.ndarray:
+        """A stack of working copies, as an `Index` takes them."""
+
+    @abstractmethod
+    def to_unit(self, values: np.ndarray) -> np.ndarray:
+        """A stack of readings' values, as float32."""
+
+    @abstractmethod
+    def from_state(self, state: np.ndarray, dtype: np.dtype, reading: Reading) -> np.ndarray:
         """A settled state in the units of its cue."""
+
+    def plan(self, cue: Cue, index: Index, allowed: np.ndarray | None) -> Iterator[Step]:
+        """What to try, in order, while a cue is still in doubt after the first quick look."""
+        yield Effort.THOROUGH, [cue.reading]
 
 
 class Kind(ABC):
@@ -64,17 +91,18 @@ class Kind(ABC):
         """Whether an array given as a stack is really one pattern."""
 
     @abstractmethod
-    def scale(self, working: np.ndarray) -> Scale: ...
+    def scale(self, working: Sequence[np.ndarray], keys: np.ndarray) -> Scale: ...
 
     @abstractmethod
-    def stack(self, parts: list[np.ndarray]) -> list[np.ndarray]:
-        """Stacks of working copies, brought to one type."""
+    def working(self, values: np.ndarray) -> np.ndarray:
+        """The working copy of a pattern."""
 
     @abstractmethod
-    def _working(self, values: np.ndarray) -> np.ndarray: ...
+    def distance(self, working: np.ndarray, cue: Cue) -> float:
+        """Any measure by which working copies can be put in order of nearness to a cue."""
 
     @abstractmethod
-    def _cue(self, values: np.ndarray, known: np.ndarray | None) -> Cue: ...
+    def _reading(self, values: np.ndarray, known: np.ndarray | None) -> Reading: ...
 
     @abstractmethod
     def _mask(self, mask: Given, cue: np.ndarray) -> np.ndarray:
@@ -88,14 +116,19 @@ class Kind(ABC):
         original = given.file or Blob(*arrays.pack(given.values))
         if len(original.data) > limits.BYTES:
             raise Unusable(f"is over {limits.BYTES:,} bytes; scale it down", TooLarge)
-        return original, Blob(*arrays.pack(self._working(given.values)))
+        return original, Blob(*arrays.pack(self.working(given.values)))
 
     def cue(self, item: Any, mask: Any) -> Cue:
+        as_brought = partial(self._as_brought, item, mask)
+        values, known = as_brought()
+        return Cue(self._reading(values, known), values.dtype, as_brought)
+
+    def _as_brought(self, item: Any, mask: Any) -> tuple[np.ndarray, np.ndarray | None]:
         values, missing, _ = self.read(item)
         known = self.known(values, missing, mask)
-        if known is None:
-            return self._cue(values, None)
-        return self._cue(np.where(known, values, np.zeros((), values.dtype)), known)
+        return values if known is None else np.where(
+            known, values, np.zeros((), values.dtype)
+        ), known
 
     def known(self, values: np.ndarray, missing: np.ndarray | None, mask: Any) -> np.ndarray | None:
         """Where the values are neither missing nor masked; None if nothing says so."""

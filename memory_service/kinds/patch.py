@@ -28,7 +28,7 @@ class PatchKind(ImageKind):
             return values, pixels.white_of(values.dtype)
         return pixels.with_channels(pixels.to_unit(values), channels), 1
 
-    def _working(self, values: np.ndarray) -> np.ndarray:
+    def working(self, values: np.ndarray) -> np.ndarray:
         if min(values.shape[:2]) < SIDE:
             raise Unusable(f"is smaller than a patch of {SIDE} x {SIDE}; give a larger image")
         self.example(values[:1, :1])  # checks the channels

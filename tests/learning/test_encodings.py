@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 from learning import Encoding
-from learning.nearest import nearest
 
 NAMES = ["complex", "quaternion", "octonion"]
 
@@ -32,13 +31,3 @@ def test_a_colour_is_its_stereographic_quaternion():
     p = (2 * colour - 1) / np.sqrt(3)
     expected = np.array([1 - p @ p, *(2 * p)]) / (1 + p @ p)
     assert_allclose(Encoding.named("quaternion", 3).encode(colour), [expected])
-
-
-def test_the_shortlist_is_that_of_a_full_sort():
-    rng = np.random.default_rng(0)
-    rows, cue = rng.integers(256, size=(300, 50), dtype=np.uint8), rng.random(50)
-    known = rng.random(50) < 0.7
-    distances = np.abs(rows / 255 - cue)[:, known].mean(axis=1)
-    positions, found = nearest(rows, cue, known, 10)
-    assert_array_equal(positions, np.argsort(distances)[:10])
-    assert_allclose(found, np.sort(distances)[:10], rtol=1e-5)

@@ -12,8 +12,8 @@ from learning.dynamics import Run
 from learning.encodings import Encoding
 from learning.errors import look_up
 from learning.factored import as_factor
-from learning.nearest import unit_values
 from learning.network import HopfieldNetwork
+from learning.recall.index import unit_values
 
 #: Once on a pattern, a network of weights only creeps: a move this small means it has arrived.
 _ARRIVED = 0.005

@@ -1,0 +1,1 @@
+"""How a bank finds the source of a cue: shortlist, weigh, settle, judge."""

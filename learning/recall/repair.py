@@ -1,0 +1,99 @@
+"""Repair of a vector that is new, by the ridge projection rule on the patterns nearest to it.
+
+Those patterns make a cell with a mean and a covariance. Each known value is predicted from the
+others; one that misses by far more than the patterns' own do is faulty. Faulty and missing values
+are then what the cell settles on with the rest clamped.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+#: A value is faulty if it misses its prediction by this many typical misses.
+_FAULTY = 5.0
+#: A vector is implausible if it lies this many times as far from the cell as its patterns do, or
+#: if a greater share of its known values is faulty.
+_FAR, _MOST_FAULTS = 3.0, 1 / 3
+_ROUNDS = 4
+
+
+class Mended(NamedTuple):
+    #: A prediction for every value that is not trusted.
+    values: np.ndarray
+    trusted: np.ndarray
+
+
+def cell_size(length: int) -> int:
+    return min(max(60, 5 * length), 400)
+
+
+def mend(
+    cue: np.ndarray, known: np.ndarray, nearest: Callable[[np.ndarray], np.ndarray]
+) -> Mended | None:
+    """None if the cue is implausible. Its columns must have spreads of about 1.
+
+    `nearest` gives the patterns nearest to the cue, by the values that it is told to trust.
+    """
+    trusted = known
+    for _ in range(_ROUNDS):  # a fault draws in the wrong patterns, so look again without it
+        cell = _Cell(nearest(trusted))
+        before, trusted = trusted, cell.trusted(cue, known)
+        if np.array_equal(before, trusted):
+            break
+    too_many = np.count_nonzero(known & ~trusted) > _MOST_FAULTS * np.count_nonzero(known)
+    if too_many or cell.is_far(cue, trusted):
+        return None
+    return Mended(cell.settled(cue, trusted), trusted)
+
+
+class _Cell:
+    def __init__(self, patterns: np.ndarray) -> None:
+        self._mean = patterns.mean(axis=0)
+        self._parts = patterns - self._mean
+        count, length = patterns.shape
+        # Few patterns for so many columns would fit their own noise.
+        variance = np.mean(self._parts**2)
+        self._ridge = count * variance * 0.02 * (length / count) ** 2 + 1e-7
+
+    def _inverse(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The ridged scatter's inverse is (I - V' diag(d) V) / ridge. Gives V, d and U."""
+        left, sizes, right = np.linalg.svd(self._parts[:, columns], full_matrices=False)
+        return right, sizes**2 / (sizes**2 + self._ridge), left
+
+    def _misses(self, cue: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What the cell leaves unexplained of the cue, and of each pattern when it is left out."""
+        right, kept, left = self._inverse(columns)
+        rows = np.vstack([cue - self._mean, self._parts])[:, columns]
+        misses = (rows - (rows @ right.T * kept) @ right) / (1 - kept @ right**2)
+        leverage = left**2 @ kept + 1 / len(left)
+        return misses[0], misses[1:] / np.maximum(1 - leverage, 1e-6)[:, None]
+
+    def trusted(self, cue: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """Without the faulty values, found worst first."""
+        trusted = known.copy()
+        while np.count_nonzero(trusted) > max(1, np.count_nonzero(known) / 2):
+            misses, own = self._misses(cue, trusted)
+            strains = np.abs(misses) / (np.sqrt(np.mean(own**2, axis=0)) + 1e-3)
+            if strains.max() <= _FAULTY:
+                break
+            # In a long vector, one fault hardly disturbs the others' predictions.
+            worst = np.argsort(-strains)[: 1 + len(strains) // 32]
+            trusted[np.flatnonzero(trusted)[worst[strains[worst] > _FAULTY]]] = False
+        return trusted
+
+    def is_far(self, cue: np.ndarray, trusted: np.ndarray) -> bool:
+        misses, own = self._misses(cue, trusted)
+        offsets = np.vstack([cue - self._mean, self._parts])[:, trusted]
+        lengths = np.linalg.norm(offsets, axis=1)
+        strains = misses / (np.sqrt(np.mean(own**2, axis=0)) + 1e-3)
+        usual = 1 + 2 / np.sqrt(len(strains))
+        return bool(
+            lengths[0] > _FAR * np.sqrt(np.mean(lengths[1:] ** 2)) + 1e-3
+            or np.sqrt(np.mean(strains**2)) > 1.5 * usual
+        )
+
+    def settled(self, cue: np.ndarray, trusted: np.ndarray) -> np.ndarray:
+        left, sizes, right = np.linalg.svd(self._parts[:, trusted], full_matrices=False)
+        blend = left @ (right @ (cue - self._mean)[trusted] * sizes / (sizes**2 + self._ridge))
+        return self._mean + blend @ self._parts

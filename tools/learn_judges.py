@@ -1,0 +1,198 @@
+"""Fit the judges in learning/recall/judges.npz, on generated banks and damage.
+
+    python -m tools.learn_judges
+
+It needs scikit-learn, and takes about a quarter of an hour. Run it after any change to the signs.
+Cues go through the stages of a real recall, under the judges that are there, and every run of the
+network on the way is an example.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+from PIL import Image
+
+from benchmarks import damage, families
+from benchmarks.damage import flipped
+from benchmarks.scenes import as_bytes
+from learning.recall import judge
+from memory_service.contents import Contents
+from memory_service.kinds import kind_of
+from memory_service.search import attempts
+from memory_service.settings import Settings
+
+BANKS = {"pictures": 1800, "vectors": 2500}
+SIZES = [1, 1, 2, 3, 5, 10, 20, 50, 200, 1000, 5000]
+
+MILD = [damage.noise(1, 30), damage.jpeg(10, 90), damage.gamma, damage.rescaled]
+TO_PICTURES = [
+    *damage.PICTURES.values(),
+    *MILD,
+    lambda x, rng, other: x,
+    damage.noise(0.3, 8),
+    damage.noise(20, 70),
+    damage.noise(80, 140),
+    damage.salt(0.02, 0.4),
+    *(damage.cover(paint, 0.05, 0.5) for paint in (0, 128, 255, None)),
+]
+TO_VECTORS = [
+    *damage.VECTORS.values(),
+    lambda x, rng, other: x,
+    damage.jitter(0.0005, 0.02),
+    damage.jitter(0.02, 0.3),
+    damage.jitter(0.2, 0.8),
+    damage.outliers(0.02, 0.4),
+    damage.missing(0.1, 0.8),
+    damage.scaled,
+    lambda x, rng, other: x * rng.normal(1, rng.uniform(0.01, 0.2), x.shape),
+    lambda x, rng, other: x * (rng.random(x.shape) > rng.uniform(0.05, 0.3)),
+]
+
+
+def pick(rng, options):
+    return options[rng.integers(len(options))]
+
+
+def picture_bank(rng):
+    """Settings, stored patterns, strangers, ways to damage them, and a last step for all."""
+    count, side = pick(rng, SIZES), pick(rng, [16, 24, 32, 32, 32, 32, 48, 64, 128])
+    f = families
+    family = pick(
+        rng, [f.parts] * 7 + [f.glyphs] * 4 + [f.framed] * 3 + [f.forms] * 2 + [f.pages, f.textures]
+    )
+    if family is f.glyphs:
+        side, count = 28, min(count, 3000)
+    elif family is not f.parts or side > 32:
+        side, count = max(side, 32), min(count, 50 if side > 64 else 200)
+    count = max(count, 3) if family is f.forms else count  # or the fields look like damage
+    whole = family is f.parts and side >= 48 and rng.random() < 0.7
+    found = family(rng, count + 30, side * 3 // 2 if whole else side)
+    if family is f.framed and count > 1 and rng.random() < 0.6:
+        found[: count - 1] = f.parts(rng, count - 1, side)
+    if found.ndim == 4 and rng.random() < 0.3:
+        found = found[..., 1].copy()
+    if family in (f.parts, f.textures) and rng.random() < 0.1:
+        found[0] = pick(rng, [0, 128, 255])
+    ways = [*TO_PICTURES, *list(damage.COPIES.values()) * 2 * whole]
+    options = {"shape": (side, side), "rule": None, "encoding": None}
+    if family in (f.glyphs, f.pages, f.textures) and found.ndim == 3 and rng.random() < 0.3:
+        found, ways = (found > 127) * np.uint8(255), [flipped] * 5 + [damage.cover(0, 0.1, 0.4)]
+        options["rule"] = pick(rng, [None, "multiplicative"])
+    elif rng.random() < 0.35:
+        options["encoding"] = pick(rng, ["complex", "quaternion", "octonion"])
+    finish = pick(
+        rng,
+        [lambda x: x] * 12 + [lambda x: x * np.uint16(16), lambda x: x / 255, lambda x: x // 4]
+        if len(ways) > 6
+        else [lambda x: x],
+    )
+    return {"kind": "image", **options}, found[:count], found[count:], ways, finish
+
+
+def vector_bank(rng):
+    f = families
+    family = pick(
+        rng,
+        [f.independent, f.skewed, f.counts, f.ratings, f.spectra, f.features, f.tags]
+        + [f.clustered, f.readings, f.embeddings] * 2,
+    )
+    length = pick(rng, [2, 3, 4, 6, 8, 12, 12, 16, 32, 32, 64, 128, 128, 384])
+    if family in (f.counts, f.spectra, f.features, f.embeddings, f.tags):
+        length = pick(rng, [32, 64, 128, 384, 768])
+    count = min(pick(rng, [*SIZES, 30_000]), 2_000_000 // length)
+    found = family(rng, count + 100, length)
+    if count > 2 and rng.random() < 0.15:  # near-duplicates
+        twins = damage.jitter(0, pick(rng, [0, 0.02, 0.3]))(
+            found[: count // 3], rng, found.std(axis=0)
+        )
+        found[count // 3 : count // 3 * 2] = twins
+    options, ways = {"shape": length, "rule": None, "encoding": None}, TO_VECTORS
+    if family is f.ratings and found.max() == 1:
+        options["rule"] = pick(rng, [None, "multiplicative"])
+        ways = [flipped] if options["rule"] else [*ways, *[flipped] * 10]
+    elif rng.random() < 0.15:
+        options["encoding"] = pick(rng, ["quaternion", "octonion"])
+    return {"kind": "vector", **options}, found[:count], found[count:], ways, lambda x: x
+
+
+def examples(name, seed):
+    """Signs, and whether the source was the winner (0), another candidate (1) or none (2)."""
+    rng = np.random.default_rng([seed, name == "pictures"])
+    options, stored, strangers, ways, finish = {"pictures": picture_bank, "vectors": vector_bank}[
+        name
+    ](rng)
+    settings = Settings.chosen(columns=None, **options)
+    kind = kind_of(settings)
+    kind = kind_of(settings.with_shape(kind.shape_for(kind.read(stored[0]))))
+    working = {str(n): kind.pattern(finish(x))[1] for n, x in enumerate(stored)}
+    judged = Settings(**{**vars(kind.settings), "rule": "exponential"})
+    contents = Contents(kind.settings, 1, working)
+    contents.settings = judged  # the other rules' networks have no part in the signs
+    deviations, cues, sources = np.concatenate([stored[:200], strangers]).std(axis=0), [], []
+    for _ in range(70):
+        source = rng.integers(len(stored)) if rng.random() < 0.55 else -1
+        if source >= 0 and rng.random() < 0.2:
+            source = pick(rng, [0, len(stored) - 1])  # the flat one, or the one in a frame
+        x, other = (
+            stored[source] if source >= 0 else pick(rng, strangers[5:]),
+            pick(rng, strangers[:5]),
+        )
+        if source < 0 and (stored[:200] == x).all(axis=tuple(range(1, stored.ndim))).any():
+            continue
+        if name == "vectors":
+            other = deviations
+        elif source < 0 and rng.random() < 0.15:
+            a, b = stored[rng.integers(len(stored), size=2)]
+            odd = [rng.integers(256, size=x.shape), np.full(x.shape, pick(rng, [0, 255, 90]))]
+            x = as_bytes(pick(rng, odd + [a / 2 + b / 2] * 2 * bool((a != b).mean() > 0.5)))
+            if (stored[0] == x).all():
+                continue
+        elif (
+            np.mean(other == x) > 0.2 and len(ways) > 6
+        ):  # a cover that shares the frame hides nothing
+            other = np.array(Image.fromarray(other).rotate(45))
+        x = pick(rng, ways)(x, rng, other)
+        if not np.ma.isMaskedArray(x) and len(ways) > 6:
+            if name == "pictures" and rng.random() < 0.15:
+                x = pick(rng, MILD)(x, rng, other)
+            if rng.random() < 0.1 and not np.isnan(x).any():
+                x = damage.masked(lambda x, rng, other: x)(x, rng, other)
+        cues.append(kind.cue(finish(x), None))
+        sources.append(source)
+    rows = []
+    for n, (_, _, outcome) in attempts(contents, cues, None) if cues else ():
+        place = [*outcome.candidates, sources[n]].index(sources[n])
+        rows.append(
+            [*outcome.signs, 2 if place == len(outcome.candidates) else min(place, 1), seed]
+        )
+    return np.array(rows, np.float32)
+
+
+def gathered(name, seeds):
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        found = pool.map(examples, [name] * len(seeds), seeds, chunksize=4)
+        return np.concatenate([rows for rows in found if len(rows)])
+
+
+def fitted(rows):
+    """The layers of a perceptron."""
+    from sklearn.neural_network import MLPClassifier
+
+    signs, labels = np.arcsinh(rows[:, :-2]), rows[:, -2].astype(int)
+    mean, deviation = signs.mean(axis=0), signs.std(axis=0) + 0.01
+    model = MLPClassifier((64, 32), alpha=0.03, batch_size=512, max_iter=40, random_state=0)
+    model.fit((signs - mean) / deviation, labels)
+    model.coefs_[0] /= deviation[:, None]
+    model.intercepts_[0] -= mean @ model.coefs_[0]
+    return [np.vstack(pair).T.copy() for pair in zip(model.coefs_, model.intercepts_, strict=True)]
+
+
+if __name__ == "__main__":
+    layers = {}
+    for name, banks in BANKS.items():
+        rows = gathered(name, range(banks))
+        print(f"{name}: {len(rows):,} examples", file=sys.stderr)
+        layers |= {f"{name}.{n}": layer for n, layer in enumerate(fitted(rows))}
+    np.savez_compressed(judge.FILE, **layers)
