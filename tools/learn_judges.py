@@ -67,15 +67,16 @@ def picture_bank(rng):
     elif family is not f.parts or side > 32:
         side, count = max(side, 32), min(count, 50 if side > 64 else 200)
     count = max(count, 3) if family is f.forms else count  # or the fields look like damage
-    whole = family is f.parts and side >= 48 and rng.random() < 0.7
-    found = family(rng, count + 30, side * 3 // 2 if whole else side)
+    whole = side >= 48 and family is not f.textures and rng.random() < 0.6
+    size = int(side * pick(rng, [1.5, 1.5, 3 if count <= 20 else 2])) if whole else side
+    found = family(rng, count + 30, size)
     if family is f.framed and count > 1 and rng.random() < 0.6:
-        found[: count - 1] = f.parts(rng, count - 1, side)
+        found[: count - 1] = f.parts(rng, count - 1, size)
     if found.ndim == 4 and rng.random() < 0.3:
         found = found[..., 1].copy()
     if family in (f.parts, f.textures) and rng.random() < 0.1:
         found[0] = pick(rng, [0, 128, 255])
-    ways = [*TO_PICTURES, *list(damage.COPIES.values()) * 2 * whole]
+    ways = [*TO_PICTURES, *list(damage.COPIES.values()) * 2 * (whole and family is f.parts)]
     options = {"shape": (side, side), "rule": None, "encoding": None}
     if family in (f.glyphs, f.pages, f.textures) and found.ndim == 3 and rng.random() < 0.3:
         found, ways = (found > 127) * np.uint8(255), [flipped] * 5 + [damage.cover(0, 0.1, 0.4)]

@@ -70,6 +70,16 @@ def capped_sum(_: Any, row: Any, probe: Any, caps: Any, start: Any, stop: Any) -
     return types.uint32(row, probe, caps, types.intp, types.intp), build
 
 
+@intrinsic
+def first_lane(_: Any, lanes: Any) -> Any:
+    """The place of the lowest bit that is set. There must be one."""
+
+    def build(context: Any, code: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        return code.cttz(arguments[0], cgutils.true_bit)
+
+    return types.int64(types.uint64), build
+
+
 def _vector(bits: int) -> ir.VectorType:
     return ir.VectorType(ir.IntType(bits), LANES)
 

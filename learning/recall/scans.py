@@ -5,10 +5,9 @@ distances. Equals are ordered by their keys, never by their positions.
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from learning.recall.arithmetic import F
-from learning.recall.lanes import LANES, WORD, capped_sum, lanes_within
+from learning.recall.lanes import LANES, WORD, capped_sum, first_lane, lanes_within
 from learning.runtime import inlined, kernel
 
 Found = tuple[np.ndarray, np.ndarray]
@@ -73,7 +72,7 @@ def _scan_codes(
                 limit = np.uint16(min(costs[cue, -1], 65535.0))
                 near = lanes_within(blocks[block], probe, caps, limit, sums)
                 while near:
-                    lane = np.intp(trailing_zeros(near))
+                    lane = first_lane(near)
                     near &= near - np.uint64(1)
                     row = block * LANES + lane
                     if row < len(allowed) and allowed[row]:

@@ -43,7 +43,9 @@ class Shortlist(NamedTuple):
 _POOL, _CROWD, _PLAIN = 16, 128, 6
 _ALL = slice(None)
 #: Poses that are tried in small, and those of them that become views.
-_TRIED, _ALTERED = 14, 5
+_TRIED, _ALTERED = 14, 4
+#: The first of those, beside which the most alike pattern is set in the same pose.
+_TWINNED = 2
 _SMALL = 32
 
 
@@ -162,11 +164,26 @@ def _altered(
     if small_patterns.shape != pattern_greys[0].shape:
         aligned(greys, pattern_greys[0][best], 2, 4)
     poses[:, 0] = poses_of(sketches.WHOLE)
-    patterns = patterns[best].reshape(*positions.shape, *shape)
+    # Or a pattern would lead its near-duplicate only because it alone had been altered.
+    twins = _neighbours(index, allowed, positions[:, :_TWINNED])
+    positions, poses = np.hstack([positions, twins]), np.hstack([poses, poses[:, :_TWINNED]])
+    patterns = unit_values(index.rows[np.maximum(positions, 0)]).reshape(*positions.shape, *shape)
     views, gains = fit_views(cues.values, cues.votes, patterns, poses)
     # Any flat pattern could be relit to match a flat cue, so a change of contrast costs extra.
     handicaps = 10 + 10 * np.log(gains.clip(1e-3)) ** 2 + 0.01 * cues.weights.sum(axis=1)[:, None]
     return positions, views, np.where(positions < 0, np.inf, handicaps)
+
+
+def _neighbours(index: Index, allowed: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """For each of these patterns, the nearest other one, or -1."""
+    own = np.maximum(positions, 0).reshape(-1, 1)
+    values = unit_values(index.rows[own[:, 0]])
+    known = np.ones_like(values)
+    probes = index.layout.tones(values, known)
+    pool, _ = scan_codes(index.codes[0], index.keys, allowed, *probes, _POOL // 2)
+    pool[pool == own] = -1
+    found = scan_pools(index.rows, index.keys, pool, values, known, known[:, 0].copy(), 1)
+    return np.where(positions < 0, -1, found.reshape(positions.shape))
 
 
 def _shrunk(greys: np.ndarray, known: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
