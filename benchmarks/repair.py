@@ -8,13 +8,14 @@ from sklearn.impute import KNNImputer
 
 from benchmarks import families
 from benchmarks.measuring import ms, table
+from benchmarks.recall import SEED
 from memory_service import Store
 
 STORED, NEW = 5000, 500
 
 
 def measure(store, length, causes, noise, gaps):
-    rng = np.random.default_rng([length, causes])
+    rng = np.random.default_rng([SEED, length, causes])
     stored, truth = np.split(families.readings(rng, STORED + NEW, length, causes, noise), [STORED])
     mean, deviation = stored.mean(axis=0), stored.std(axis=0)
     bank = store.create_bank(f"{length} {causes} {noise}", "vector")

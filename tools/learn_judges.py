@@ -2,17 +2,19 @@
 
     python -m tools.learn_judges
 
-It needs scikit-learn, and takes about a quarter of an hour. Run it after any change to the signs.
+It needs scikit-learn, and takes about half an hour. Run it after any change to the signs.
 Cues go through the stages of a real recall, under the judges that are there, and every run of the
 network on the way is an example.
 """
 
 import sys
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import numpy as np
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from benchmarks import damage, families
 from benchmarks.damage import flipped
@@ -109,6 +111,11 @@ def vector_bank(rng):
             found[: count // 3], rng, found.std(axis=0)
         )
         found[count // 3 : count // 3 * 2] = twins
+    if family in (f.embeddings, f.features, f.readings) and rng.random() < 0.6:
+        # Strangers that are small variations on stored ones, as a paraphrase's embedding is.
+        changes = found[-40:] - found[-80:-40]
+        near = found[rng.integers(count, size=40)]
+        found[-40:] = near + rng.uniform(0.1, 0.6, (40, 1)) * changes
     options, ways = {"shape": length, "rule": None, "encoding": None}, TO_VECTORS
     if family is f.ratings and found.max() == 1:
         options["rule"] = pick(rng, [None, "multiplicative"])
@@ -181,13 +188,18 @@ def fitted(rows):
     """The layers of a perceptron."""
     from sklearn.neural_network import MLPClassifier
 
-    signs, labels = np.arcsinh(rows[:, :-2]), rows[:, -2].astype(int)
+    # In float32, the weights of idle units would decay to denormal numbers, which are slow.
+    signs, labels = np.arcsinh(rows[:, :-2], dtype=float), rows[:, -2].astype(int)
     mean, deviation = signs.mean(axis=0), signs.std(axis=0) + 0.01
-    model = MLPClassifier((64, 32), alpha=0.03, batch_size=512, max_iter=40, random_state=0)
-    model.fit((signs - mean) / deviation, labels)
+    model = MLPClassifier((96, 48), alpha=0.03, batch_size=512, random_state=0, warm_start=True)
+    for rate, epochs in (1e-3, 20), (1e-4, 5):
+        model.set_params(learning_rate_init=rate, max_iter=epochs)
+        with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+            model.fit((signs - mean) / deviation, labels)
     model.coefs_[0] /= deviation[:, None]
     model.intercepts_[0] -= mean @ model.coefs_[0]
-    return [np.vstack(pair).T.copy() for pair in zip(model.coefs_, model.intercepts_, strict=True)]
+    layers = (np.vstack(pair).T for pair in zip(model.coefs_, model.intercepts_, strict=True))
+    return [np.ascontiguousarray(layer.round(7), np.float32) for layer in layers]
 
 
 if __name__ == "__main__":

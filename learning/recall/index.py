@@ -11,6 +11,9 @@ from learning.runtime import slices, spread
 
 #: Pictures at least this large are taken for whole photos, of which crops and turns are sought.
 _PHOTO_SIDE = 48
+#: A bank's statistics come from the patterns with the lowest keys: a sample that depends on no
+#: order, and that a write to a large bank seldom touches.
+SAMPLE = 128
 
 
 @dataclass(frozen=True)
@@ -71,22 +74,27 @@ class Index:
     codes: tuple[np.ndarray, ...]
     #: For each row in use, whether it has not been deleted.
     alive: np.ndarray
+    #: For vectors: those in which the patterns with the lowest keys vary most.
+    directions: np.ndarray | None
 
     @staticmethod
     def of(layout: Layout, rows: np.ndarray, keys: np.ndarray | None = None) -> "Index":
         """There must be at least one row."""
         keys = np.arange(len(rows), dtype=np.uint64) if keys is None else keys
         codes = (np.empty((0, code.shape[1], LANES), np.uint8) for code in _codes(layout, rows[:1]))
-        return Index(layout, rows[:0], keys[:0], tuple(codes), np.empty(0, bool)).plus(rows, keys)
+        directions = None
+        if not layout.is_picture:
+            directions = _main_directions(unit_values(rows[keys.argsort()[:SAMPLE]]))
+        empty = Index(layout, rows[:0], keys[:0], tuple(codes), np.empty(0, bool), directions)
+        return empty.plus(rows, keys)
 
     def plus(self, rows: np.ndarray, keys: np.ndarray) -> "Index":
         used = len(self.alive)
         total = used + len(rows)
         codes = tuple(with_room(blocks, -(-total // LANES)) for blocks in self.codes)
         alive = np.concatenate([self.alive, np.ones(len(rows), bool)])
-        grown = Index(
-            self.layout, with_room(self.rows, total), with_room(self.keys, total), codes, alive
-        )
+        roomy_rows, roomy_keys = with_room(self.rows, total), with_room(self.keys, total)
+        grown = replace(self, rows=roomy_rows, keys=roomy_keys, codes=codes, alive=alive)
         grown.rows[used:total], grown.keys[used:total] = rows, keys
 
         def sketch(part: slice) -> None:
@@ -101,6 +109,14 @@ class Index:
         alive = self.alive.copy()
         alive[positions] = False
         return replace(self, alive=alive)
+
+
+def _main_directions(sample: np.ndarray) -> np.ndarray:
+    """Orthonormal rows, for at most a third of all directions."""
+    centred = sample - sample.mean(axis=0, dtype=float)
+    powers, blends = np.linalg.eigh(centred @ centred.T)
+    kept = np.flatnonzero(powers > 1e-9)[::-1][: sample.shape[1] // 3]
+    return np.ascontiguousarray((blends[:, kept] / np.sqrt(powers[kept])).T @ centred, F)
 
 
 def _codes(layout: Layout, rows: np.ndarray) -> list[np.ndarray]:

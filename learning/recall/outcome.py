@@ -10,7 +10,7 @@ from learning.encodings import unit_range
 Status = Literal["recalled", "ambiguous", "unknown"]
 
 #: The chance from which an answer is given.
-SURE = 0.95
+SURE = 0.9
 
 
 def as_state(values: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ from learning.recall.settlers import BankRule, encoded
 from learning.recall.shortlists import Effort, Shortlist, nearest, shortlist
 from learning.recall.signs import general_signs
 from learning.recall.trust import NORMAL, Weighing, weigh
+from learning.recall.vector_signs import vector_signs
 from learning.runtime import kernel, shares, spread
 
 #: Values of cues that go through each step together, and so stay in the processor's cache.
@@ -150,6 +151,8 @@ class Recaller:
             values, view, known, trusted = (x.reshape(count, *layout.shape) for x in flat)
             is_altered = found.handicaps[winners][:, None] > 0
             parts += [picture_signs(values, view, known, trusted, self._step), is_altered]
+        else:
+            parts += [vector_signs(cues.values, found.views, trust, ranking, self.index.directions)]
         return np.concatenate(parts, axis=1), trust
 
 

@@ -14,7 +14,7 @@ import numpy as np
 _FAULTY = 5.0
 #: A vector is implausible if it lies this many times as far from the cell as its patterns do, or
 #: if a greater share of its known values is faulty.
-_FAR, _MOST_FAULTS = 3.0, 1 / 3
+_FAR, _MOST_FAULTS = 3.0, 0.3
 _ROUNDS = 4
 
 
@@ -41,8 +41,8 @@ def mend(
         before, trusted = trusted, cell.trusted(cue, known)
         if np.array_equal(before, trusted):
             break
-    too_many = np.count_nonzero(known & ~trusted) > _MOST_FAULTS * np.count_nonzero(known)
-    if too_many or cell.is_far(cue, trusted):
+    faults = np.count_nonzero(known & ~trusted)
+    if faults > max(1, _MOST_FAULTS * np.count_nonzero(known)) or cell.is_far(cue, trusted):
         return None
     return Mended(cell.settled(cue, trusted), trusted)
 
@@ -62,35 +62,39 @@ class _Cell:
         return right, sizes**2 / (sizes**2 + self._ridge), left
 
     def _misses(self, cue: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """What the cell leaves unexplained of the cue, and of each pattern when it is left out."""
+        """What the cell leaves unexplained of the cue, and typically of a pattern left out."""
         right, kept, left = self._inverse(columns)
         rows = np.vstack([cue - self._mean, self._parts])[:, columns]
         misses = (rows - (rows @ right.T * kept) @ right) / (1 - kept @ right**2)
         leverage = left**2 @ kept + 1 / len(left)
-        return misses[0], misses[1:] / np.maximum(1 - leverage, 1e-6)[:, None]
+        own = misses[1:] / np.maximum(1 - leverage, 1e-6)[:, None]
+        return misses[0], np.sqrt(np.mean(own**2, axis=0)) + 1e-3
 
     def trusted(self, cue: np.ndarray, known: np.ndarray) -> np.ndarray:
         """Without the faulty values, found worst first."""
-        trusted = known.copy()
+        trusted, typical = known.copy(), np.ones(len(known))
         while np.count_nonzero(trusted) > max(1, np.count_nonzero(known) / 2):
-            misses, own = self._misses(cue, trusted)
-            strains = np.abs(misses) / (np.sqrt(np.mean(own**2, axis=0)) + 1e-3)
+            misses, typical[trusted] = self._misses(cue, trusted)
+            strains = np.abs(misses) / typical[trusted]
             if strains.max() <= _FAULTY:
                 break
             # In a long vector, one fault hardly disturbs the others' predictions.
             worst = np.argsort(-strains)[: 1 + len(strains) // 32]
             trusted[np.flatnonzero(trusted)[worst[strains[worst] > _FAULTY]]] = False
-        return trusted
+        if np.array_equal(trusted, known):
+            return trusted
+        # Some may have been accused only because of a fault elsewhere.
+        return trusted | (known & (np.abs(self.settled(cue, trusted) - cue) <= _FAULTY * typical))
 
     def is_far(self, cue: np.ndarray, trusted: np.ndarray) -> bool:
-        misses, own = self._misses(cue, trusted)
+        misses, typical = self._misses(cue, trusted)
         offsets = np.vstack([cue - self._mean, self._parts])[:, trusted]
         lengths = np.linalg.norm(offsets, axis=1)
-        strains = misses / (np.sqrt(np.mean(own**2, axis=0)) + 1e-3)
-        usual = 1 + 2 / np.sqrt(len(strains))
+        strains = misses / typical
+        allowed = 1.5 + 3 / np.sqrt(len(strains))
         return bool(
             lengths[0] > _FAR * np.sqrt(np.mean(lengths[1:] ** 2)) + 1e-3
-            or np.sqrt(np.mean(strains**2)) > 1.5 * usual
+            or np.sqrt(np.mean(strains**2)) > allowed
         )
 
     def settled(self, cue: np.ndarray, trusted: np.ndarray) -> np.ndarray:

@@ -6,12 +6,10 @@ import numpy as np
 
 from learning import Effort, Index, Layout
 from learning.recall.gains import nearest_rays, weighted_median
+from learning.recall.index import SAMPLE
 from learning.runtime import kernel
 from memory_service.kinds.kind import Cue, Reading, Scale, Step
 
-#: The scale comes from the patterns with the lowest keys: a sample that depends on no order, and
-#: that a write to a large bank seldom touches.
-_SAMPLE = 128
 #: Fewer patterns than this say little about any one column.
 _FEW = 16
 #: Values are centred in sixteenths, so that differences of the largest floats do not overflow.
@@ -21,9 +19,11 @@ _LINEAR, SPAN = 2, 6
 
 
 class ColumnScale(Scale):
+    """From the same sample as the index's directions, so that both are renewed together."""
+
     def __init__(self, working: Sequence[np.ndarray], keys: np.ndarray) -> None:
-        chosen = np.argsort(keys)[:_SAMPLE]
-        self._last_key = keys[chosen[-1]] if len(chosen) == _SAMPLE else np.iinfo(np.uint64).max
+        chosen = np.argsort(keys)[:SAMPLE]
+        self._last_key = keys[chosen[-1]] if len(chosen) == SAMPLE else np.iinfo(np.uint64).max
         sample = np.stack([working[n] * _SHRINK for n in chosen])
         self._centre, self._spread = _centres_and_spreads(sample)
         self.layout = Layout(sample.shape[1:])

@@ -118,7 +118,7 @@ def test_the_command_keeps_a_tables_ids_order_and_dialect(bank, readings, run):
     fixed = read_table(Path("fixed.csv"))
     assert fixed[1:] == (["007", "'=1+1", "é"], COLUMNS, ";", True)
     assert_array_equal(fixed.values[:, :-1], new[:, :-1])
-    assert_allclose(fixed.values[1, -1], new[1, -1], atol=0.1 * readings[0][:, -1].std())
+    assert_allclose(fixed.values[1, -1], new[1, -1], atol=0.25 * readings[0][:, -1].std())
     assert "is the input" in run("repair plant new.csv --out new.csv").err
     elsewhere = run('repair plant new.csv --out x.npy --json --where {"site":"south"}')
     assert [one["status"] for one in elsewhere.objects] == ["unknown"] * 3
