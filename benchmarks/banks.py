@@ -16,7 +16,9 @@ class Collection(NamedTuple):
 
 def split(kind, items, stored, seed=0):
     order = np.random.default_rng(seed).permutation(len(items))
-    return Collection(kind, items[order[:stored]], items[order[stored:]])
+    shuffled = items[order]
+    shuffled.flags.writeable = False  # Pillow would draw on a grey original itself
+    return Collection(kind, shuffled[:stored], shuffled[stored:])
 
 
 def digits(seed=0):

@@ -43,7 +43,7 @@ def cover(paint, low=0.5, high=0.5):
 
 
 def text(x, rng, other):
-    picture, size = Image.fromarray(x), max(9, len(x) // rng.integers(5, 10))
+    picture, size = Image.fromarray(x.copy()), max(9, len(x) // rng.integers(5, 10))
     lines = ["".join(rng.choice(list("ABEHKMRSWaegkmsw248 "), 40)) for _ in range(12)]
     ink = rng.choice(["white", "black", "yellow", "grey"])
     font = ImageFont.load_default(size)
@@ -205,7 +205,7 @@ def _filtered(x, rng, other):
 
 
 def _scribbled(x, rng, other):
-    picture, side = Image.fromarray(x), len(x)
+    picture, side = Image.fromarray(x.copy()), len(x)
     for _ in range(4):
         ends = (rng.random(6) * side).tolist()
         ImageDraw.Draw(picture).line(

@@ -99,7 +99,7 @@ def _words(rng, count):
 
 def framed(rng, count, side, photos=None):
     """Pictures in one frame: a plain mount, an ornate one, or a window with its menus."""
-    inner = int(side * rng.uniform(0.35, 0.9))
+    inner = max(12, int(side * rng.uniform(0.1, 0.9)))
     frame = Image.new("RGB", (side, side), rng.choice(["white", "black", "whitesmoke", "tan"]))
     draw, top = ImageDraw.Draw(frame), (side - inner) // 2
     left, style = top, rng.integers(4)
@@ -143,7 +143,7 @@ def forms(rng, count, side):
     )
     font, found = ImageFont.load_default(size), []
     for _ in range(count):
-        picture = Image.fromarray(base)
+        picture = Image.fromarray(base.copy())
         for x, y in places:
             ImageDraw.Draw(picture).rectangle([x, y, x + 3 * size, y + size], "white")
             ImageDraw.Draw(picture).text((x, y), str(rng.integers(10**4, 10**5)), "black", font)

@@ -41,7 +41,7 @@ class Activation:
     @staticmethod
     def named(
         activation: str | ArrayLike, algebra: str | Algebra, phases: int | None = None
-    ) -> "Activation":
+    ) -> Activation:
         """The built-in activation of that name, or the B-projection onto (states, dim) numbers.
 
         `phases` is the number of roots of unity of `csgn` and `tsgn`.

@@ -20,7 +20,7 @@ class Terms(NamedTuple):
     values: np.ndarray
 
     @classmethod
-    def of(cls, tensor: np.ndarray | sparse.coo_array, dtype: np.dtype) -> "Terms":
+    def of(cls, tensor: np.ndarray | sparse.coo_array, dtype: np.dtype) -> Terms:
         entries = sparse.coo_array(tensor)
         # Unsigned, so that compiled loops need not allow for negative indices.
         indices = np.stack(entries.coords, axis=1, dtype=np.uint16, casting="unsafe")
@@ -65,17 +65,17 @@ class Algebra:
                 )
 
     @staticmethod
-    def named(algebra: "str | Algebra") -> "Algebra":
+    def named(algebra: str | Algebra) -> Algebra:
         """The built-in algebra of that name."""
         return algebra if isinstance(algebra, Algebra) else _built_in(str(algebra))
 
     @classmethod
-    def cayley_dickson(cls, doublings: int) -> "Algebra":
+    def cayley_dickson(cls, doublings: int) -> Algebra:
         """The reals doubled so many times: 2 gives the quaternions, and 4 the sedenions."""
         return cls(*systems.cayley_dickson(doublings), f"cayley_dickson_{doublings}", check=False)
 
     @classmethod
-    def clifford(cls, p: int, q: int, r: int = 0, involution: str = "conjugate") -> "Algebra":
+    def clifford(cls, p: int, q: int, r: int = 0, involution: str = "conjugate") -> Algebra:
         """Cl(p, q, r), whose generators square to 1, -1 and 0, under "conjugate" or "reversion"."""
         name = f"clifford_{p}_{q}{f'_{r}' if r else ''}_{involution}"
         return cls(*systems.clifford(p, q, r, involution), name, check=False)

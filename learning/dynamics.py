@@ -34,7 +34,7 @@ class Run:
     #: On request, the states that go with `energy`.
     trajectory: np.ndarray | None = None
 
-    def __getitem__(self, cue: int) -> "Run":
+    def __getitem__(self, cue: int) -> Run:
         """The run of one cue of a batch."""
         sweeps = int(self.sweeps[cue])
         own = cue, slice(sweeps + 1)

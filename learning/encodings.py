@@ -22,7 +22,7 @@ class Encoding:
     activation: str = "normalize"
 
     @staticmethod
-    def named(name: str, channels: int = 1) -> "Encoding":
+    def named(name: str, channels: int = 1) -> Encoding:
         """The built-in encoding of that name. A neuron takes whole pixels where they fit."""
         encoding = look_up("encoding", name, ENCODINGS)
         return replace(encoding, group=encoding.group // channels * channels or encoding.group)

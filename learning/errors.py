@@ -1,9 +1,6 @@
 """What `learning` raises."""
 
 from collections.abc import Mapping
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class LearningError(ValueError):
@@ -14,7 +11,7 @@ class CapacityError(LearningError):
     """The rule cannot hold these patterns."""
 
 
-def look_up(what: str, name: str, registry: Mapping[str, T]) -> T:
+def look_up[T](what: str, name: str, registry: Mapping[str, T]) -> T:
     if not isinstance(name, str) or name not in registry:
         raise LearningError(f"there is no {what} {name!r}; choose one of {', '.join(registry)}")
     return registry[name]

@@ -58,7 +58,7 @@ class HopfieldNetwork:
         phases: int | None = None,
         beta: float | None = None,
         keep_patterns: bool = True,
-    ) -> "HopfieldNetwork":
+    ) -> HopfieldNetwork:
         """A network that stores (P, N, dim) patterns, in memory and time a sweep of order P N.
 
         `exponential` holds far more patterns than neurons; its sharpness `beta` defaults to 50 N,
@@ -182,7 +182,7 @@ class HopfieldNetwork:
         graph = self.transition_graph()
         return graph.state(graph.fixed_points)
 
-    def real_equivalent(self) -> "HopfieldNetwork":
+    def real_equivalent(self) -> HopfieldNetwork:
         """The bipolar network of N dim neurons with the same fields; `state.reshape(-1, 1)` maps.
 
         Where a sign activation negates a component, so do these weights. Under any sign activation

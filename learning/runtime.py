@@ -6,16 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import scipy.linalg  # noqa: F401  (kernels call scipy's BLAS, which must be loaded to be limited)
 from threadpoolctl import LibController, ThreadpoolController
 
-T = TypeVar("T")
-R = TypeVar("R")
-
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = os.process_cpu_count() or 1
 
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
@@ -80,7 +77,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_workers.reset)  # a child inherits no threads
 
 
-def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def spread[T, R](work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """`[work(item) for item in items]`, on all cores."""
     # Waiting for the pool from within it could deadlock.
     if not len(items) or hasattr(_workers.inside, "pool"):

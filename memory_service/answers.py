@@ -11,7 +11,7 @@ from memory_service.kinds import Cue, Reading, Scale
 from memory_service.labels import metadata_value
 from memory_service.results import Candidate, Pattern, Result
 from memory_service.search import Attempt, search, stacked
-from memory_service.twins import told_apart
+from memory_service.twins import may_be_a_twin, told_apart
 from storage import StoredPattern
 
 #: Gives those of some patterns that are still stored, by id.
@@ -53,7 +53,7 @@ def answers(
     results: list[Result | None] = []
     for cue, attempt in zip(cues, attempts, strict=True):
         try:
-            if attempt.outcome.status == "ambiguous" and looks_closer:
+            if looks_closer and may_be_a_twin(attempt.outcome):
                 attempt = told_apart(contents, cue, attempt, allowed, values_of)
             reading, _, outcome = attempt
             status, id = outcome.status, contents.ids[outcome.candidates[0]]
@@ -80,7 +80,7 @@ def _candidates(
         others = sorted((n for n in more if n not in positions), key=lambda n: -more[n])
         similarities = similarities + [min(more[n], similarities[-1]) for n in others]
         positions = positions + others
-    candidates = list(map(Candidate, contents.ids[positions], similarities))
+    candidates = list(map(Candidate, contents.ids[positions], similarities, strict=True))
     if len(candidates) > 1 and attempt.outcome.status == "ambiguous":  # duplicates go by their ids
         candidates.sort(key=lambda one: (-one.similarity, one.id if one.similarity else ""))
     return candidates[:limit]

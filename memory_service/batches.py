@@ -3,15 +3,13 @@
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from learning.runtime import CORES, shares, spread
 from memory_service.errors import InvalidInput, Unusable
 from memory_service.kinds import Cue, Kind, kind_of
-
-T = TypeVar("T")
 
 #: Values of cues that are worked on together, which bounds the memory of a large batch.
 _CHUNK = 2**21
@@ -44,7 +42,7 @@ def name_of(item: Any, otherwise: str) -> str:
     return str(item) if isinstance(item, os.PathLike) else otherwise
 
 
-def converted(
+def converted[T](
     convert: Callable[[int], T],
     positions: range,
     name: Callable[[int], str],

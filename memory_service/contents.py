@@ -69,7 +69,7 @@ class Contents:
 
     def after(
         self, revision: int, deleted: Sequence[str], written: Mapping[str, Blob]
-    ) -> "Contents | None":
+    ) -> Contents | None:
         """These contents with some patterns deleted, and then some written.
 
         None if the whole bank must be read again. Call it only on the newest contents.

@@ -26,7 +26,7 @@ _MATCHES = "$eq", "$ne", "$in", "$nin"
 def parsed(text: str) -> dict[str, Any] | None:
     try:
         where = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InvalidInput(f'where is {text!r:.60}; write JSON, as in {{"year": 2020}}') from None
     return checked(where)
 
@@ -108,7 +108,7 @@ class Fields:
         self._fields: dict[str, _Field] = {}
         self._lock = threading.Lock()
 
-    def allowed(self, where: dict[str, Any], contents: "Contents", read: Reader) -> np.ndarray:
+    def allowed(self, where: dict[str, Any], contents: Contents, read: Reader) -> np.ndarray:
         """For each row, whether it is alive and fits a checked filter."""
         fits = contents.index.alive.copy()
         for name, wanted in where.items():
@@ -122,7 +122,7 @@ class Fields:
                     fits &= field.passing(test, value, len(fits))
         return fits
 
-    def _current(self, name: str, contents: "Contents", read: Reader) -> _Field:
+    def _current(self, name: str, contents: Contents, read: Reader) -> _Field:
         field = self._fields.pop(name) if name in self._fields else _Field()
         self._fields[name] = field
         if len(self._fields) > limits.CONDITIONS:

@@ -42,7 +42,7 @@ class Settings:
         shape: int | Sequence[int] | None,
         columns: Sequence[str] | None,
         constraints: Any = None,
-    ) -> "Settings":
+    ) -> Settings:
         """Settings from a user's options, checked."""
         if kind not in list(_SHAPES):
             raise InvalidInput(f"there is no kind {kind!r}; choose one of {', '.join(_SHAPES)}")
@@ -86,7 +86,7 @@ class Settings:
         return settings
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Settings":
+    def from_json(cls, saved: dict[str, Any]) -> Settings:
         shape, columns = (saved[key] and tuple(saved[key]) for key in ("shape", "columns"))
         return cls(
             saved["kind"], saved["rule"], saved["encoding"], shape, columns, saved["constraints"]
@@ -109,7 +109,7 @@ class Settings:
         """The shape as users see arrays: a grey image has no axis of channels."""
         return self.shape[:2] if self.shape and self.channels == 1 else self.shape
 
-    def with_shape(self, shape: tuple[int, ...]) -> "Settings":
+    def with_shape(self, shape: tuple[int, ...]) -> Settings:
         """Fix the shape, and with it the default encoding."""
         channels = shape[2] if len(shape) == 3 else 1
         default = "complex" if channels == 1 else "quaternion" if channels <= 3 else "octonion"

@@ -35,7 +35,7 @@ def read_table(path: Path) -> Table:
         return Table(values)
     try:
         return _parsed(data.decode("utf-8-sig"))
-    except (UnicodeDecodeError, csv.Error):
+    except UnicodeDecodeError, csv.Error:
         raise Unusable("is not a table of vectors; give an npy file, or CSV in UTF-8") from None
 
 

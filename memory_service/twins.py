@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from learning.recall.index import unit_values
-from learning.recall.outcome import as_state
+from learning.recall.outcome import Outcome, as_state
 from learning.recall.shortlists import nearest
 from memory_service import arrays, pixels
 from memory_service.contents import Contents
@@ -21,6 +21,14 @@ _READ, _COMPARED = 1000, 8
 _MOST_PIXELS = 2**20
 
 
+def may_be_a_twin(outcome: Outcome) -> bool:
+    """A small copy of a form may be none of those stored, so even a doubtful one gets a look."""
+    if outcome.status != "unknown":
+        return outcome.status == "ambiguous"
+    first, second, *_ = [*outcome.similarities, 0]
+    return outcome.familiarity > 0.2 and second > 0.98 * first
+
+
 def told_apart(
     contents: Contents,
     cue: Cue,
@@ -28,13 +36,16 @@ def told_apart(
     allowed: np.ndarray | None,
     original: Callable[[str], np.ndarray],
 ) -> Attempt:
-    """The ambiguous attempt, or one that the originals have decided at full size and depth."""
+    """The attempt, or one that the originals have decided at full size and depth."""
     outcome, (values, known) = attempt.outcome, cue.as_brought()
     shape = _full_shape(contents, values.shape)
-    twins = _identical(contents, outcome.candidates[0], allowed)
-    if shape == contents.settings.shape and len(twins) == 1:
+    is_larger = shape != contents.settings.shape
+    if not is_larger and outcome.status == "unknown":
         return attempt
-    if shape != contents.settings.shape:
+    twins = _identical(contents, outcome.candidates[0], allowed)
+    if not is_larger and len(twins) == 1:
+        return attempt
+    if is_larger:
         twins = list(dict.fromkeys([*outcome.candidates[:_COMPARED], *twins]))
     kind = kind_of(replace(contents.settings, shape=shape))
     close = kind.cue(values, known)
@@ -45,32 +56,28 @@ def told_apart(
         if own.shape == values.shape and ((own == values) | (known is not None and ~known)).all():
             equal.append(position)
         working = kind.working(own)
-        return (
-            kind.distance(working, close),
-            contents.ids[position],
-            position,
-            Blob(*arrays.pack(working)),
-        )
+        packed = Blob(*arrays.pack(working))
+        return kind.distance(working, close), contents.ids[position], position, packed
 
     kept = heapq.nsmallest(_COMPARED, map(measured, twins))
     if len(equal) == 1:
-        winner, confidence = equal[0], outcome.familiarity
+        winner, outcome = equal[0], outcome._replace(confidence=1.0)
     elif equal:
         return attempt
     else:
         closer = Contents(kind.settings, 0, {id: blob for _, id, _, blob in kept})
         [(_, _, found)] = search(closer, [close], None)
         winner = kept[found.candidates[0]][2]
-        confidence = outcome.familiarity * found.confidence
-        if confidence <= outcome.confidence:
+        if found.status == "unknown":
             return attempt
         if len(shape) == 3:
             state = unit_values(found.state).reshape(shape)
             state = pixels.stretched(state, *contents.index.layout.shape[:2])
             outcome = outcome._replace(state=as_state(state.ravel()))
+        outcome = outcome._replace(confidence=found.confidence, familiarity=found.familiarity)
         outcome = outcome._replace(energy=found.energy, stopped=found.stopped)
     candidates = list(dict.fromkeys([winner, *outcome.candidates]))[: len(outcome.candidates)]
-    return attempt._replace(outcome=outcome._replace(confidence=confidence, candidates=candidates))
+    return attempt._replace(outcome=outcome._replace(candidates=candidates))
 
 
 def _full_shape(contents: Contents, brought: tuple[int, ...]) -> tuple[int, ...]:

@@ -35,7 +35,7 @@ class Blocks(NamedTuple):
     @classmethod
     def of(
         cls, crops: np.ndarray, ends: Sequence[float], refilled: np.ndarray, step: int = 1
-    ) -> "Blocks":
+    ) -> Blocks:
         """Blocks from all over, without constant ones such as borders and burnt-out skies.
 
         Values at the `ends` count as clipped, and `refilled` ones have no noise. Corners lie on a
@@ -61,7 +61,7 @@ class Blocks(NamedTuple):
         at_an_end = sum((pixels == np.float32(end) for end in ends), np.zeros(pixels.shape, "u1"))
         return cls(pixels, at_an_end.mean(axis=2, dtype=np.float32), own[useful])
 
-    def chosen(self, which: np.ndarray) -> "Blocks":
+    def chosen(self, which: np.ndarray) -> Blocks:
         return Blocks(*(part[which] for part in self))
 
     def means(self) -> np.ndarray:

@@ -28,7 +28,7 @@ class Cells(NamedTuple):
     shares: np.ndarray
 
     @classmethod
-    def holding(cls, covariances: np.ndarray, shares: np.ndarray, rank: int) -> "Cells":
+    def holding(cls, covariances: np.ndarray, shares: np.ndarray, rank: int) -> Cells:
         values, vectors = np.linalg.eigh(covariances)
         rank = min(rank, values.shape[1] - 1)
         strengths = values[:, : -rank - 1 : -1] - values[:, :-rank].mean(axis=1, keepdims=True)
@@ -36,13 +36,13 @@ class Cells(NamedTuple):
         ridges = np.einsum("kii->ki", covariances) - np.sum(patterns**2, axis=1)
         return cls(patterns.astype("f4", "C"), ridges.clip(0).astype("f4"), shares.astype("f4"))
 
-    def cut(self, rank: int) -> "Cells":
+    def cut(self, rank: int) -> Cells:
         """With the weaker patterns left to the ridge."""
         rest = self.patterns[:, rank:]
         ridges = self.ridges + np.einsum("krf,krf->kf", rest, rest)
         return Cells(self.patterns[:, :rank].copy(), ridges, self.shares)
 
-    def under(self, noise: np.ndarray) -> "Tuned":
+    def under(self, noise: np.ndarray) -> Tuned:
         # Variances far below the strongest pattern's would be lost to rounding in the solve.
         least = 1e-6 * np.sum(self.patterns[:, 0] ** 2, axis=1, keepdims=True)
         precisions = 1 / np.maximum(self.ridges + noise.astype(np.float32), least)

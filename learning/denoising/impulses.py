@@ -20,7 +20,7 @@ class Strewn(NamedTuple):
     #: Whether the picture has fine detail of that value too, as print does.
     in_print: bool = False
 
-    def judged(self, crops: np.ndarray) -> "Strewn":
+    def judged(self, crops: np.ndarray) -> Strewn:
         """It is in print if more would be erased from the other colour than have been strewn."""
         erased = [self.found(crop)[self._neighbours(crop, 5) < 12] for crop in crops]
         share = sum(map(np.sum, erased)) / max(sum(map(len, erased)), 1)
@@ -51,7 +51,7 @@ class Impulses(NamedTuple):
     contrast: np.float32
 
     @classmethod
-    def measured(cls, crops: np.ndarray, top: float) -> "Impulses":
+    def measured(cls, crops: np.ndarray, top: float) -> Impulses:
         ends = np.array([[0, top], [top, 0]], np.float32)
         rates = [_rate(crops, end, other) for end, other in ends]
         strewn = []

@@ -15,14 +15,14 @@ class Levels(NamedTuple):
     unit: float
 
     @classmethod
-    def of(cls, image: np.ndarray, white: float, missing: np.ndarray | None = None) -> "Levels":
+    def of(cls, image: np.ndarray, white: float, missing: np.ndarray | None = None) -> Levels:
         """An image that uses little of the range up to `white`, or far more, is stretched."""
         values = image if missing is None else image[~missing]
         low, high = float(values.min()), float(values.max())
         usual = white / 8 < high - low < 4 * white or (white == 255 and high - low < 1024)
         return cls(low, high, white / 255 if usual else high / 255 - low / 255 or 1)
 
-    def without_outliers(self, sample: np.ndarray) -> "Levels":
+    def without_outliers(self, sample: np.ndarray) -> Levels:
         """Without values so far from the bulk, as saturation or a no-data mark, that it is lost."""
         dark, light = np.quantile(sample[:, ::3, ::3].astype(float), [0.15, 0.85]).tolist()
         reach = 100 * (light - dark)

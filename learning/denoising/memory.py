@@ -77,7 +77,7 @@ class PatchMemory:
         return file.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "PatchMemory":
+    def from_bytes(cls, data: bytes) -> PatchMemory:
         saved = np.load(io.BytesIO(data))
         channels, depth, scales, self_memory = saved["settings"].tolist()
         gain = float(saved["gain"])

@@ -34,7 +34,7 @@ class Classes:
         node = np.array([len(self) - 1 - self.checked(k)])
         return StateSet(self._terms.neurons, [(self._lattice, node)], self._free)
 
-    def __iter__(self) -> "map[StateSet]":
+    def __iter__(self) -> map[StateSet]:
         return map(self.__getitem__, range(len(self)))
 
     def checked(self, k: int) -> int:

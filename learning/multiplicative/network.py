@@ -56,7 +56,7 @@ class MultiplicativeNetwork:
     @classmethod
     def on_path(
         cls, u: ArrayLike, x: float, q: float = 1, *, v: ArrayLike | None = None
-    ) -> "MultiplicativeNetwork":
+    ) -> MultiplicativeNetwork:
         """f = 1 - 2x and g = q (1 - x): as x rises from 0, the ground state steps away from u."""
         check_path(q)
         if not isinstance(x, Real) or not 0 <= float(x) < np.inf:
@@ -64,7 +64,7 @@ class MultiplicativeNetwork:
         return cls(u, 1 - 2 * x, q * (1 - x), v=v)
 
     @classmethod
-    def for_class(cls, u: ArrayLike, k: int) -> "MultiplicativeNetwork":
+    def for_class(cls, u: ArrayLike, k: int) -> MultiplicativeNetwork:
         """The network whose ground state is class k of u."""
         classes = cls(u).classes()
         return cls(u, -1, classes.overlaps[classes.checked(k)])

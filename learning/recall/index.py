@@ -78,7 +78,7 @@ class Index:
     directions: np.ndarray | None
 
     @staticmethod
-    def of(layout: Layout, rows: np.ndarray, keys: np.ndarray | None = None) -> "Index":
+    def of(layout: Layout, rows: np.ndarray, keys: np.ndarray | None = None) -> Index:
         """There must be at least one row."""
         keys = np.arange(len(rows), dtype=np.uint64) if keys is None else keys
         codes = (np.empty((0, code.shape[1], LANES), np.uint8) for code in _codes(layout, rows[:1]))
@@ -88,7 +88,7 @@ class Index:
         empty = Index(layout, rows[:0], keys[:0], tuple(codes), np.empty(0, bool), directions)
         return empty.plus(rows, keys)
 
-    def plus(self, rows: np.ndarray, keys: np.ndarray) -> "Index":
+    def plus(self, rows: np.ndarray, keys: np.ndarray) -> Index:
         used = len(self.alive)
         total = used + len(rows)
         codes = tuple(with_room(blocks, -(-total // LANES)) for blocks in self.codes)
@@ -105,7 +105,7 @@ class Index:
         spread(sketch, slices(len(rows), max(1, 2**18 // rows.shape[1])))
         return grown
 
-    def minus(self, positions: np.ndarray) -> "Index":
+    def minus(self, positions: np.ndarray) -> Index:
         alive = self.alive.copy()
         alive[positions] = False
         return replace(self, alive=alive)

@@ -10,7 +10,7 @@ from learning.recall import sketches
 from learning.recall.arithmetic import F
 from learning.runtime import kernel
 
-_SCALES, _AT_A_SCALE, _PLACES = 3, 11, 9
+_SCALES, _AT_A_SCALE, _PLACES = 3, 11, 13
 
 
 def picture_signs(
@@ -19,9 +19,9 @@ def picture_signs(
     """All are (cues, H, W, C)."""
     count, height, width, channels = values.shape
     signs = np.zeros((count, _SCALES * _AT_A_SCALE + _PLACES))
-    _places(
-        *(x.reshape(count, height, -1) for x in (values, view, known, trust)), channels, step, signs
-    )
+    lines = [x.reshape(count, height, -1) for x in (values, view, known, trust)]
+    _places(*lines, channels, step, signs)
+    _worst_patches(*lines, channels, step, signs[:, _PLACES - 4 :])
     for scale in range(_SCALES):
         if scale:
             factor = max(2, min(height, width) / 24) if scale == 1 else 2
@@ -147,3 +147,48 @@ def _places(
         sign[4] = distrusted_own / rest
         sign[5] = (together / total - share**2) / (share * (1 - share) + 0.01)
         sign[6], sign[7], sign[8] = middle / total, colour / total, channels > 1
+
+
+@kernel
+def _worst_patches(
+    cues: np.ndarray,
+    views: np.ndarray,
+    known: np.ndarray,
+    trusts: np.ndarray,
+    channels: int,
+    step: float,
+    signs: np.ndarray,
+) -> None:
+    """For small patches and large: how far the worst exceeds the noise, and the usual one does.
+
+    A stranger in a stored frame, or on a stored form, differs in one place only.
+    """
+    _, height, line = cues.shape
+    squares, counts = np.empty(line, F), np.empty(line, F)
+    for cue in range(len(cues)):
+        c, v, k, t = cues[cue].ravel(), views[cue].ravel(), known[cue], trusts[cue].ravel()
+        error = trusted = F(1e-6)
+        for i in range(len(c)):
+            error += t[i] * (c[i] - v[i]) ** 2
+            trusted += t[i]
+        variance = error / trusted + F(0.1 * step**2)
+        for place, side in enumerate((4, max(8, height // 6))):
+            worst, usual, patches = F(0), F(0), 0
+            for top in range(0, height, side):
+                for i in range(line):
+                    squares[i] = counts[i] = 0
+                for y in range(top, min(top + side, height)):
+                    own, other, seen = cues[cue, y], views[cue, y], k[y]
+                    for i in range(line):
+                        squares[i] += seen[i] * (own[i] - other[i]) ** 2
+                        counts[i] += seen[i]
+                for left in range(0, line, side * channels):
+                    total = count = F(0)
+                    for i in range(np.uintp(left), np.uintp(min(left + side * channels, line))):
+                        total += squares[i]
+                        count += counts[i]
+                    excess = (total / variance - count) / np.sqrt(F(2) * count + F(2))
+                    worst = max(worst, excess)
+                    usual += min(abs(excess), F(10))
+                    patches += 1
+            signs[cue, 2 * place], signs[cue, 2 * place + 1] = worst / 3, usual / patches

@@ -146,7 +146,7 @@ class BankRule:
     capacity: Callable[[Algebra, int], int | None] = lambda algebra, neurons: None
 
     @staticmethod
-    def named(name: str) -> "BankRule":
+    def named(name: str) -> BankRule:
         return look_up("rule", name, BANK_RULES)
 
 

@@ -13,7 +13,7 @@ from learning.recall.trust import NORMAL, Weighing, damage_of, weighed
 from learning.runtime import inlined, kernel
 
 _RIVALS = 5
-_OWN, _BLEND, _CONTEST = 17, 4, 7
+_OWN, _BLEND, _CONTEST = 18, 4, 7
 
 
 @kernel
@@ -90,7 +90,7 @@ def general_signs(
 def _compare(
     values: np.ndarray, view: np.ndarray, roots: np.ndarray, variance: float, sign: np.ndarray
 ) -> None:
-    """Where the cue is trusted: its noise, length and level beside the view's, and smoothness."""
+    """Where the cue is trusted: the size and shape of its noise, and its length and level."""
     count = mean = shift = F(1e-9)
     for i in range(len(view)):
         count += roots[i] ** 2
@@ -98,9 +98,11 @@ def _compare(
         shift += roots[i] ** 2 * (values[i] - view[i])
     mean, shift = mean / count, shift / count
     contrast = error = along = error_runs = view_runs = F(1e-14)
+    unit, fourths = F(1 / np.sqrt(variance)), F(1e-3)
     for i in range(len(view)):
         contrast += (roots[i] * (view[i] - mean)) ** 2
         error += (roots[i] * (values[i] - view[i])) ** 2
+        fourths += (roots[i] * ((values[i] - view[i]) * unit) ** 2) ** 2
         along += roots[i] ** 2 * (values[i] - view[i]) * (view[i] - mean)
     for i in range(len(view) - 1):
         both = roots[i] * roots[i + 1]
@@ -109,8 +111,9 @@ def _compare(
     sign[0] = np.log(variance * count / contrast) / 2
     sign[1], sign[2] = 5 * along / contrast, along * np.sqrt(count / contrast / error)
     sign[3] = abs(shift) * count / np.sqrt(error)
-    sign[6] = np.log(variance) / 4 + 2
     sign[4], sign[5] = 4 * error_runs / error, view_runs / contrast
+    sign[6] = np.log(variance) / 4 + 2
+    sign[7] = 3 * np.log(fourths * count / (error / variance + 0.1) ** 2 / 3)
 
 
 @inlined

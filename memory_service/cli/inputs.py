@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from memory_service import arrays, images, tables
 from memory_service.cli.terminal import complain
 from memory_service.errors import InvalidInput, about
-
-T = TypeVar("T")
 
 _IMAGE_SUFFIXES = {suffix for suffixes in images.SUFFIXES.values() for suffix in suffixes}
 _SUFFIXES = {"image": {*_IMAGE_SUFFIXES, ".npy"}, "vector": {*tables.TEXT_SUFFIXES, ".npy"}}
@@ -68,7 +66,7 @@ class Inputs:
     ) -> Iterator[list[Item]]:
         return self._images() if self.kind in ("image", "patch") else self._vectors(columns, shape)
 
-    def without_failures(
+    def without_failures[T](
         self, items: list[Item], call: Callable[[list[Item]], T]
     ) -> tuple[list[Item], T]:
         """Call with a batch, and again without those that it refuses."""

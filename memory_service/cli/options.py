@@ -45,7 +45,7 @@ def parsed_shape(text: str | None) -> tuple[int, ...] | None:
         raise InvalidInput(f"--shape {text} is not a shape; write it as 128x128") from None
 
 
-def existing_store(db: str) -> "Store":
+def existing_store(db: str) -> Store:
     """Open a database, without creating one where a name was mistyped."""
     from memory_service.store import Store
 

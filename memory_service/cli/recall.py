@@ -49,7 +49,7 @@ def recall(
     raise typer.Exit(1 if inputs.failures else 0)
 
 
-def _in_words(result: "Result") -> str:
+def _in_words(result: Result) -> str:
     if result.status == "recalled":
         return f"recalled {result.id} (confidence {result.confidence:.2f})"
     if not result.candidates:

@@ -60,7 +60,7 @@ def repair(
     raise typer.Exit(1 if inputs.failures else 0)
 
 
-def _in_words(repair: "Repair") -> str:
+def _in_words(repair: Repair) -> str:
     if repair.status == "unknown":
         return "unknown (unlike any stored vector, so left as it is)"
     names = (f"column {one + 1}" if isinstance(one, int) else one for one in repair.changed)

@@ -63,7 +63,7 @@ def store(
     raise typer.Exit(1 if inputs.failures else 0)
 
 
-def _check_agreement(bank: "Bank", **asked: object) -> None:
+def _check_agreement(bank: Bank, **asked: object) -> None:
     for option, value in asked.items():
         actual = getattr(bank, option)
         if isinstance(value, tuple) and actual:
@@ -75,7 +75,7 @@ def _check_agreement(bank: "Bank", **asked: object) -> None:
             )
 
 
-def _add(bank: "Bank", inputs: "Inputs") -> None:
+def _add(bank: Bank, inputs: Inputs) -> None:
     sources: dict[str, str] = {}
     stored, before = 0, len(bank)
     try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from fastapi import Depends, Request, Response
@@ -16,8 +16,6 @@ from memory_service.store import Store
 
 JSON, NPY, PNG = "application/json", "application/x-npy", "image/png"
 _MULTIPART = "multipart/form-data"
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class Part(NamedTuple):
@@ -35,7 +33,7 @@ class Received:
     #: The files of a multipart body, and None for any other.
     parts: list[Part] | None = None
 
-    def parsed(self, model: type[Model]) -> Model:
+    def parsed[Model: BaseModel](self, model: type[Model]) -> Model:
         return model.model_validate_json(self.data)
 
     def files(self) -> list[Part]:

@@ -30,7 +30,7 @@ def is_noticed(check, case, path, contents):
     holder[path[-1]] = spoiled(holder[path[-1]])
     try:
         check(case, contents)
-    except (Exception, pytest.fail.Exception):
+    except Exception, pytest.fail.Exception:
         return True
     return False
 
