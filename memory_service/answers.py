@@ -43,17 +43,17 @@ def answers(
             raise _Overtaken
         return pattern_of(stored[id])
 
-    def values_of(id: str) -> np.ndarray:
+    def values_of(position: int) -> np.ndarray:
+        id = contents.ids[position]
         return current(id, originals([id])).values
 
     attempts = search(contents, cues, allowed)
     recalled = [one.outcome.candidates[0] for one in attempts if one.outcome.status == "recalled"]
     stored = originals(contents.ids[recalled].tolist()) if recalled else {}
-    looks_closer = contents.learned().settler is None
     results: list[Result | None] = []
     for cue, attempt in zip(cues, attempts, strict=True):
         try:
-            if looks_closer and may_be_a_twin(attempt.outcome):
+            if may_be_a_twin(attempt.outcome):
                 attempt = told_apart(contents, cue, attempt, allowed, values_of)
             reading, _, outcome = attempt
             status, id = outcome.status, contents.ids[outcome.candidates[0]]
@@ -90,7 +90,10 @@ def _maps(
     scale: Scale, state: np.ndarray, trust: np.ndarray, dtype: np.dtype, reading: Reading
 ) -> tuple[np.ndarray, np.ndarray]:
     """The state and the damage, as a `Result` shows them."""
-    trust = pixels.to_unit(trust).reshape(scale.layout.shape)
+    # A value that a cue repeats proves nothing, but where the pattern has it too, it is no damage.
+    agrees = np.abs(scale.to_unit(reading.values[None])[0] - pixels.to_unit(state)) < 1e-4
+    agrees &= reading.known is None or reading.known
+    trust = np.maximum(pixels.to_unit(trust), agrees).reshape(scale.layout.shape)
     if reading.undo:
         trust = reading.undo(trust, pixels.to_unit(state))
     damage = 1 - (trust.mean(axis=2) if scale.layout.is_picture else trust)

@@ -235,18 +235,19 @@ class Bank:
     def _recall(
         self, cues: Iterable[Any], masks: Iterable[Any] | None, where: Any, limit: int
     ) -> list[Result]:
-        def answered(contents: Contents, chunk: list[Cue]) -> list[Result]:
+        def answered(contents: Contents, chunk: list[Cue]) -> list[Result | None]:
             originals = partial(self._database.get, self.uuid)
-            results = answers(contents, chunk, self._allowed(contents, where), limit, originals)
-            return [
-                result or answered(self._current(), [cue])[0]
-                for cue, result in zip(chunk, results, strict=True)
-            ]
+            return answers(contents, chunk, self._allowed(contents, where), limit, originals)
 
+        results = []
         with translated_errors(self.name):
             contents = self._current()
-            chunks = cue_chunks(contents.kind, cues, masks)
-            return [result for chunk in chunks for result in answered(contents, chunk)]
+            for chunk in cue_chunks(contents.kind, cues, masks):
+                for cue, result in zip(chunk, answered(contents, chunk), strict=True):
+                    while result is None:
+                        [result] = answered(self._current(), [cue])
+                    results.append(result)
+        return results
 
     def repair(self, reading: Any, mask: Any = None, *, where: Any = None) -> Repair:
         """Fill the missing and faulty values of a vector that is like the stored ones, but new."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from learning.recall.index import with_room
 from memory_service import limits
-from memory_service.errors import InvalidInput, about
+from memory_service.errors import InvalidInput, Unusable
 from memory_service.labels import metadata_text
 
 if TYPE_CHECKING:
@@ -39,8 +39,10 @@ def checked(where: Any) -> dict[str, Any] | None:
         raise InvalidInput(
             f'where is {where!r:.60}; give fields and values, as in {{"year": 2020}}'
         )
-    with about("where"):
+    try:
         plain: dict[str, Any] = json.loads(metadata_text(dict(where)) or "")
+    except Unusable as problem:
+        raise problem.kind(f"where {problem}".replace("has metadata", "has a value")) from None
     if _conditions(plain) > limits.CONDITIONS:
         raise InvalidInput(f"where has over {limits.CONDITIONS} conditions; use $in, or fewer")
     return plain or None
@@ -52,7 +54,7 @@ def _conditions(where: dict[str, Any]) -> int:
         if name in ("$and", "$or"):
             if not isinstance(wanted, list) or not all(isinstance(one, dict) for one in wanted):
                 raise InvalidInput(f"where has {name} {wanted!r:.60}; give it a list of filters")
-            count += sum(map(_conditions, wanted)) + len(wanted)
+            count += sum(max(_conditions(one), 1) for one in wanted)
             continue
         for test, value in [(name, None)] if name.startswith("$") else _tests(wanted):
             count += 1
@@ -80,7 +82,11 @@ def _order(value: Any) -> type | None:
 
 def _token(value: Any) -> Any:
     """Equal for equal JSON values: 1 is 1.0, but not true."""
-    return value if _order(value) else (json.dumps(value, sort_keys=True),)
+    if isinstance(value, dict):
+        return frozenset((name, _token(member)) for name, member in value.items())
+    if isinstance(value, list):
+        return tuple(map(_token, value))
+    return value if _order(value) else repr(value).encode()
 
 
 class _Field:

@@ -39,13 +39,17 @@ def repaired(contents: Contents, cue: Cue, allowed: np.ndarray | None) -> Repair
     scale, index = contents.scale, contents.index
     assert isinstance(scale, ColumnScale)
     probe, among = scale.to_unit(brought[None]), index.alive if allowed is None else allowed
+    [row] = scale.rows(brought[None])
 
     def near(trusted: np.ndarray) -> np.ndarray:
-        caps = trusted[None] / SPAN  # one spread
+        caps = trusted[None] * (2 / SPAN)  # two spreads
         [found] = nearest(index, among, probe, caps, cell_size(len(known)))
         return scale.standard_of(index.rows[found[found >= 0]])
 
-    mended = mend(scale.standard(brought), known, near)
+    def is_stored(column: int) -> bool:
+        return bool(np.any(among & (index.rows[: len(among), column] == row[column])))
+
+    mended = mend(scale.standard(brought), known, near, is_stored)
     if mended is None:
         return Repair("unknown", values, [])
     changed, names = np.flatnonzero(~mended.trusted).tolist(), contents.settings.columns

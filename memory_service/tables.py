@@ -14,7 +14,7 @@ from memory_service.errors import Unusable
 
 TEXT_SUFFIXES = ".csv", ".tsv"
 _ID_HEADINGS = "id", "name"
-_MISSING = "", "na", "n/a", "null"
+_MISSING = "", "na", "n/a", "#n/a", "null"
 
 
 class Table(NamedTuple):
@@ -24,6 +24,9 @@ class Table(NamedTuple):
     columns: list[str] | None = None
     delimiter: str = ","
     decimal_commas: bool = False
+    id_heading: str = "id"
+    #: Last columns that were left out for being empty.
+    blanks: int = 0
 
 
 def read_table(path: Path) -> Table:
@@ -52,7 +55,7 @@ def table_bytes(table: Table, suffix: str) -> bytes:
     header = [_as_text(name) for name in table.columns or []]
     if table.ids:
         rows = [[_as_text(id), *row] for id, row in zip(table.ids, rows, strict=True)]
-        header = header and ["id", *header]
+        header = header and [_as_text(table.id_heading), *header]
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows([header, *rows] if header else rows)
     # Spreadsheets take a file for UTF-8 only if it starts with the mark.
@@ -66,7 +69,7 @@ def _as_text(cell: str) -> str:
 
 
 def _parsed(text: str) -> Table:
-    delimiter, rows = _cells(text)
+    delimiter, rows, blanks = _cells(text)
     # A spreadsheet that separates cells by semicolons writes decimal commas.
     commas = delimiter == ";" and any("," in cell for row in rows.values() for cell in row)
 
@@ -82,8 +85,7 @@ def _parsed(text: str) -> Table:
     if place is None and (headings[:1] == [""] or all(is_text(row[0]) for row in rows.values())):
         place = 0
     ids = None if place is None else [row.pop(place) for row in rows.values()]
-    if header and place is not None:
-        header.pop(place)
+    id_heading = header.pop(place) if header and place is not None else "id"
 
     values = []
     for line, row in rows.items():
@@ -93,11 +95,12 @@ def _parsed(text: str) -> Table:
                 f"has {row[numbers.index(None)]!r:.40} on line {line}; under one header line, "
                 "give plain numbers, and text only in a column named id"
             )
-    return Table(np.array(values, np.float64), ids, header, delimiter, commas)
+    commas = delimiter == ";" and not any("." in cell for row in rows.values() for cell in row)
+    return Table(np.array(values, np.float64), ids, header, delimiter, commas, id_heading, blanks)
 
 
-def _cells(text: str) -> tuple[str, dict[int, list[str]]]:
-    """The delimiter, and the rows by line number, without rows and last columns that are blank."""
+def _cells(text: str) -> tuple[str, dict[int, list[str]], int]:
+    """The delimiter, the rows that are not blank by line, and how many last columns were blank."""
     first_line = text.lstrip().partition("\n")[0]
     delimiter = next((mark for mark in "\t;" if mark in first_line), ",")
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
@@ -114,10 +117,11 @@ def _cells(text: str) -> tuple[str, dict[int, list[str]]]:
                 f"has {len(row)} cells on line {line}, but {len(first)} on line {top}; "
                 "give rows of one length, with at most a header above them"
             )
+    width = len(first)
     while not any(row[-1] for row in rows.values()):
         for row in rows.values():
             row.pop()
-    return delimiter, rows
+    return delimiter, rows, width - len(first)
 
 
 def _is_header(top: int, rows: dict[int, list[str]], is_text: Callable[[str], bool]) -> bool:

@@ -4,21 +4,25 @@ import heapq
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
+from learning import Index
 from learning.recall.index import unit_values
 from learning.recall.outcome import Outcome, as_state
-from learning.recall.shortlists import nearest
 from memory_service import arrays, pixels
 from memory_service.contents import Contents
 from memory_service.kinds import Cue, kind_of
 from memory_service.search import Attempt, search
 from storage import Blob
 
-#: Originals that are read, and those of them that are compared in a network of their own.
+#: Originals that are read for a damaged cue, and those that then make a network of their own.
 _READ, _COMPARED = 1000, 8
 _MOST_PIXELS = 2**20
+
+#: Gives the original at a position.
+Original = Callable[[int], np.ndarray]
 
 
 def may_be_a_twin(outcome: Outcome) -> bool:
@@ -30,54 +34,61 @@ def may_be_a_twin(outcome: Outcome) -> bool:
 
 
 def told_apart(
-    contents: Contents,
-    cue: Cue,
-    attempt: Attempt,
-    allowed: np.ndarray | None,
-    original: Callable[[str], np.ndarray],
+    contents: Contents, cue: Cue, attempt: Attempt, allowed: np.ndarray | None, original: Original
 ) -> Attempt:
     """The attempt, or one that the originals have decided at full size and depth."""
-    outcome, (values, known) = attempt.outcome, cue.as_brought()
-    shape = _full_shape(contents, values.shape)
+    outcome, brought = attempt.outcome, cue.as_brought()
+    shape = _full_shape(contents, brought[0].shape)
     is_larger = shape != contents.settings.shape
     if not is_larger and outcome.status == "unknown":
         return attempt
-    twins = _identical(contents, outcome.candidates[0], allowed)
-    if not is_larger and len(twins) == 1:
-        return attempt
+    twins = _identical(contents.index, outcome.candidates[0], allowed)
+    outcome = outcome._replace(confidence=min(outcome.confidence, 1 / len(twins)))
     if is_larger:
         twins = list(dict.fromkeys([*outcome.candidates[:_COMPARED], *twins]))
+    copies = (position for position in twins if np.array_equal(original(position), brought[0]))
+    equal = list(islice(copies, 2)) if outcome.exact else []
+    if len(equal) == 1:
+        outcome = _led_by(equal[0], outcome._replace(confidence=1.0))
+    elif not equal and len(twins) > 1 and contents.learned().settler is None:
+        outcome = _looked_closer(contents, shape, brought, twins[:_READ], original, outcome)
+    return attempt._replace(outcome=outcome)
+
+
+def _looked_closer(
+    contents: Contents,
+    shape: tuple[int, ...],
+    brought: tuple[np.ndarray, np.ndarray | None],
+    twins: list[int],
+    original: Original,
+    outcome: Outcome,
+) -> Outcome:
     kind = kind_of(replace(contents.settings, shape=shape))
-    close = kind.cue(values, known)
-    equal: list[int] = []
+    cue = kind.cue(*brought)
 
     def measured(position: int) -> tuple[float, str, int, Blob]:
-        own = original(contents.ids[position])
-        if own.shape == values.shape and ((own == values) | (known is not None and ~known)).all():
-            equal.append(position)
-        working = kind.working(own)
+        working = kind.working(original(position))
         packed = Blob(*arrays.pack(working))
-        return kind.distance(working, close), contents.ids[position], position, packed
+        return kind.distance(working, cue), contents.ids[position], position, packed
 
     kept = heapq.nsmallest(_COMPARED, map(measured, twins))
-    if len(equal) == 1:
-        winner, outcome = equal[0], outcome._replace(confidence=1.0)
-    elif equal:
-        return attempt
-    else:
-        closer = Contents(kind.settings, 0, {id: blob for _, id, _, blob in kept})
-        [(_, _, found)] = search(closer, [close], None)
-        winner = kept[found.candidates[0]][2]
-        if found.status == "unknown":
-            return attempt
-        if len(shape) == 3:
-            state = unit_values(found.state).reshape(shape)
-            state = pixels.stretched(state, *contents.index.layout.shape[:2])
-            outcome = outcome._replace(state=as_state(state.ravel()))
-        outcome = outcome._replace(confidence=found.confidence, familiarity=found.familiarity)
-        outcome = outcome._replace(energy=found.energy, stopped=found.stopped)
-    candidates = list(dict.fromkeys([winner, *outcome.candidates]))[: len(outcome.candidates)]
-    return attempt._replace(outcome=outcome._replace(candidates=candidates))
+    closer = Contents(kind.settings, 0, {id: blob for _, id, _, blob in kept})
+    [(_, _, found)] = search(closer, [cue], None)
+    if found.status == "unknown":
+        return outcome
+    if len(shape) == 3:
+        state = unit_values(found.state).reshape(shape)
+        state = pixels.stretched(state, *contents.index.layout.shape[:2])
+        outcome = outcome._replace(state=as_state(state.ravel()))
+    confidence = found.confidence if found.status == "recalled" else outcome.confidence
+    outcome = outcome._replace(confidence=confidence, familiarity=found.familiarity)
+    outcome = outcome._replace(energy=found.energy, stopped=found.stopped)
+    return _led_by(kept[found.candidates[0]][2], outcome)
+
+
+def _led_by(winner: int, outcome: Outcome) -> Outcome:
+    candidates = list(dict.fromkeys([winner, *outcome.candidates]))
+    return outcome._replace(candidates=candidates[: len(outcome.candidates)])
 
 
 def _full_shape(contents: Contents, brought: tuple[int, ...]) -> tuple[int, ...]:
@@ -88,13 +99,11 @@ def _full_shape(contents: Contents, brought: tuple[int, ...]) -> tuple[int, ...]
     return *(math.ceil(side * factor) for side in brought[:2]), shape[2]
 
 
-def _identical(contents: Contents, position: int, allowed: np.ndarray | None) -> list[int]:
-    """The positions of all rows that equal this one."""
-    index = contents.index
-    row = unit_values(index.rows[[position]])
-    [found] = nearest(
-        index, index.alive if allowed is None else allowed, row, row * 0 + 1e-6, _READ
-    )
-    return [
-        n for n in found.tolist() if n >= 0 and np.array_equal(index.rows[n], index.rows[position])
-    ]
+def _identical(index: Index, position: int, allowed: np.ndarray | None) -> list[int]:
+    """The positions of all rows that equal this one, by their keys."""
+    same = np.flatnonzero(index.alive if allowed is None else allowed)
+    start, length = 0, index.rows.shape[1]
+    while start < length and len(same) > 1:
+        part = slice(start, start := start + max(1, 2**17 // len(same)))
+        same = same[(index.rows[same, part] == index.rows[position, part]).all(axis=1)]
+    return same[index.keys[same].argsort()].tolist()

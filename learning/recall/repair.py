@@ -15,7 +15,9 @@ _FAULTY = 5.0
 #: A vector is implausible if it lies this many times as far from the cell as its patterns do, or
 #: if a greater share of its known values is faulty.
 _FAR, _MOST_FAULTS = 3.0, 0.3
-_ROUNDS = 4
+#: A pattern is left out of a cell if a value is this many times as far out as four in five are.
+_WILD = 5.0
+_ROUNDS = 3
 
 
 class Mended(NamedTuple):
@@ -29,32 +31,51 @@ def cell_size(length: int) -> int:
 
 
 def mend(
-    cue: np.ndarray, known: np.ndarray, nearest: Callable[[np.ndarray], np.ndarray]
+    cue: np.ndarray,
+    known: np.ndarray,
+    nearest: Callable[[np.ndarray], np.ndarray],
+    is_stored: Callable[[int], bool],
 ) -> Mended | None:
     """None if the cue is implausible. Its columns must have spreads of about 1.
 
     `nearest` gives the patterns nearest to the cue, by the values that it is told to trust.
+    `is_stored` says whether any pattern at all has the cue's value in a column.
     """
-    trusted = known
+    cell = _Cell(nearest(known))
+    # A switch that is seldom on cannot be predicted, and is no fault.
+    switches = known & cell.departs_from_a_constant(cue)
+    switches[switches] = [is_stored(column) for column in np.flatnonzero(switches).tolist()]
+    if not (judged := known & ~switches).any():
+        return None
+    before, trusted = known, cell.trusted(cue, judged)
     for _ in range(_ROUNDS):  # a fault draws in the wrong patterns, so look again without it
-        cell = _Cell(nearest(trusted))
-        before, trusted = trusted, cell.trusted(cue, known)
         if np.array_equal(before, trusted):
             break
-    faults = np.count_nonzero(known & ~trusted)
+        cell = _Cell(nearest(trusted))
+        before, trusted = trusted, cell.trusted(cue, judged)
+    faults = np.count_nonzero(judged & ~trusted)
     if faults > max(1, _MOST_FAULTS * np.count_nonzero(known)) or cell.is_far(cue, trusted):
         return None
-    return Mended(cell.settled(cue, trusted), trusted)
+    return Mended(cell.settled(cue, trusted), trusted | switches)
 
 
 class _Cell:
     def __init__(self, patterns: np.ndarray) -> None:
+        self._median = np.median(patterns, axis=0)
+        gaps = np.abs(patterns - self._median)
+        self._reach = np.sort(gaps, axis=0)[len(gaps) * 4 // 5]
+        # Stored readings have faults too, such as -999 for "no value".
+        sound = ((gaps < _WILD * self._reach) | (self._reach == 0)).all(axis=1)
+        patterns = patterns[sound] if np.mean(sound) > 0.5 else patterns
         self._mean = patterns.mean(axis=0)
         self._parts = patterns - self._mean
         count, length = patterns.shape
         # Few patterns for so many columns would fit their own noise.
         variance = np.mean(self._parts**2)
         self._ridge = count * variance * 0.02 * (length / count) ** 2 + 1e-7
+
+    def departs_from_a_constant(self, cue: np.ndarray) -> np.ndarray:
+        return (self._reach == 0) & (np.abs(cue - self._median) > 1e-3)
 
     def _inverse(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The ridged scatter's inverse is (I - V' diag(d) V) / ridge. Gives V, d and U."""

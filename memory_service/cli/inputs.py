@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from memory_service import arrays, images, tables
 from memory_service.cli.terminal import complain
 from memory_service.errors import InvalidInput, about
@@ -105,7 +107,11 @@ class Inputs:
             if table.values.ndim == 1 or table.values.shape == shape:  # a code's grid is one cue
                 yield [Item(file, file.name, str(file.path), table.values)]
                 continue
-            rows: list[Any] = list(table.values)
+            lacking = shape[0] - table.values.shape[1] if shape else 0
+            dead = lacking if 0 < lacking <= table.blanks and not table.columns else 0
+            rows: list[Any] = [
+                np.append(row, [np.nan] * dead) if dead else row for row in table.values
+            ]
             if columns and table.columns:  # by name, so that their order does not matter
                 rows = [dict(zip(table.columns, row, strict=True)) for row in rows]
             marks = table.ids or range(1, len(rows) + 1)

@@ -46,12 +46,15 @@ def repair(
         if json:
             say_json({"input": item.label, **one.to_json()})
         elif one.status != "intact":
-            say(f"{item.label}: {_in_words(one)}")
+            say(f"{item.label}: {_in_words(one, bool(wanted))}")
     if repairs and (table := inputs.first_table()):
         done = {id(item): one.values for item, one in zip(items, repairs, strict=True)}
         blank = np.full_like(repairs[0].values, np.nan)
         rows = np.stack([done.get(id(item), blank) for item in batch])
-        header = list(columns) if columns and table.columns else table.columns
+        header = table.columns
+        if header and columns:  # in the table's order, and then those that it lacks
+            header = list(dict.fromkeys([*header, *columns]))
+            rows = rows[:, [columns.index(name) for name in header]]
         table = table._replace(values=rows[0] if table.values.ndim == 1 else rows, columns=header)
         write_whole(out, tables.table_bytes(table, out.suffix))
         if not json:
@@ -60,8 +63,10 @@ def repair(
     raise typer.Exit(1 if inputs.failures else 0)
 
 
-def _in_words(repair: Repair) -> str:
+def _in_words(repair: Repair, filtered: bool) -> str:
     if repair.status == "unknown":
-        return "unknown (unlike any stored vector, so left as it is)"
+        return (
+            f"unknown (no stored vector{' that fits --where' * filtered} is like it; left as it is)"
+        )
     names = (f"column {one + 1}" if isinstance(one, int) else one for one in repair.changed)
     return f"repaired {', '.join(names)}"

@@ -156,11 +156,23 @@ def test_patterns_that_differ_by_less_than_a_byte_are_told_apart(store, photos):
     assert [result.id for result in bank.recall_many(cues)] == ["0", "1", "2"]
 
 
-def test_vectors_that_differ_in_the_last_digit_are_told_apart(store):
-    rows = np.random.default_rng(0).normal(size=(50, 20))
-    rows[1] = np.nextafter(rows[0], 9)
-    bank = filled(store, banks.Collection("vector", rows, []))
-    assert [result.id for result in bank.recall_many(rows[:2])] == ["0", "1"]
+@pytest.mark.parametrize(("rule", "twins"), [("exponential", 1200), ("projection", 2)])
+def test_vectors_that_differ_in_the_last_digits_are_told_apart(store, rule, twins):
+    rows = np.random.default_rng(0).normal(size=(8 * twins, 20))
+    rows[:twins] = rows[0] + 1e-15 * np.arange(twins)[:, None]
+    bank, chosen = (
+        filled(store, banks.Collection("vector", rows, []), rule=rule),
+        slice(0, twins, 1 + twins // 12),
+    )
+    assert [result.id for result in bank.recall_many(rows[chosen])] == [
+        *map(str, range(8 * twins)[chosen])
+    ]
+
+
+def test_an_exact_copy_shows_no_damage(store):
+    astronaut = bundled_photos(1, 128)
+    result = filled(store, banks.Collection("image", astronaut, [])).recall(astronaut[0])
+    assert (result.candidates[0].similarity, result.damage.max()) == (1, 0)
 
 
 @pytest.mark.parametrize("finish", [lambda x: x // 8, lambda x: x * np.uint16(16)])

@@ -79,6 +79,43 @@ def test_a_few_patterns_vouch_for_no_stranger(store, readings, count):
     assert bank.repair(readings[1][0] * 50).status == "unknown"
 
 
+def pump(flow):
+    return np.column_stack([flow, 300 * flow, flow**2 / 10, 2 + flow, 20 + 5 * flow])
+
+
+FLOWS = np.random.default_rng(0).uniform(1, 9, 500)
+
+
+def test_faults_among_the_stored_readings_spoil_no_repair(store):
+    stored, cues = pump(FLOWS), pump(np.linspace(1, 9, 50))
+    stored[:3, 4], stored[3:6, 4] = -999, 0
+    bank = store.create_bank("pump", "vector")
+    bank.add(stored)
+    repairs = bank.repair_many(cues, [np.arange(5) < 4] * 50)
+    assert_allclose([repair.values for repair in repairs], cues, atol=0.5)
+
+
+def test_a_switch_that_is_seldom_on_is_no_fault(store):
+    bank = store.create_bank("pump", "vector")
+    bank.add(np.column_stack([pump(FLOWS), np.arange(500) < 3]))
+    cues = np.column_stack([pump(FLOWS[:40]), np.ones(40)])
+    assert {repair.status for repair in bank.repair_many(cues)} == {"intact"}
+    assert bank.repair([*cues[9, :5], 77]).changed == [5]
+
+
+def test_a_sound_reading_beyond_the_stored_range_is_left_alone(store):
+    bank = store.create_bank("pump", "vector")
+    bank.add(pump(FLOWS))
+    assert not any(repair.changed for repair in bank.repair_many(pump(np.arange(10, 16, 0.5))))
+
+
+def test_a_dead_last_sensor_in_a_table_with_no_header(store, run):
+    store.create_bank("pump", "vector").add(pump(FLOWS))
+    Path("new.csv").write_text("5,1500,2.5,7,\n6,1800,#N/A,8,\n")
+    assert run("repair pump new.csv --out fixed.csv").code == 0
+    assert_allclose(read_table(Path("fixed.csv")).values, pump(np.array([5, 6])), atol=0.05)
+
+
 def test_only_vectors_are_repaired(store):
     with pytest.raises(InvalidInput, match="holds no vectors"):
         store.create_bank("photos").repair(np.zeros((4, 4)))
@@ -111,14 +148,14 @@ def test_the_command_keeps_a_tables_ids_order_and_dialect(bank, readings, run):
     new = readings[1][:3]
     rows = [[str(x).replace(".", ",") for x in row[::-1]] for row in new.tolist()]
     rows[1][0] = ""
-    lines = [["id", *COLUMNS[::-1]], ["007", *rows[0]], ["=1+1", *rows[1]], ["é", *rows[2]]]
+    lines = [["Name", *COLUMNS[::-1]], ["007", *rows[0]], ["=1+1", *rows[1]], ["é", *rows[2]]]
     Path("new.csv").write_text("\n".join(map(";".join, lines)), "utf-8")
     ran = run("repair plant new.csv --out fixed.csv")
     assert (ran.code, ran.out.splitlines()[0]) == (0, "new.csv:=1+1: repaired l")
     fixed = read_table(Path("fixed.csv"))
-    assert fixed[1:] == (["007", "'=1+1", "é"], COLUMNS, ";", True)
-    assert_array_equal(fixed.values[:, :-1], new[:, :-1])
-    assert_allclose(fixed.values[1, -1], new[1, -1], atol=0.25 * readings[0][:, -1].std())
+    assert fixed[1:6] == (["007", "'=1+1", "é"], COLUMNS[::-1], ";", True, "Name")
+    assert_array_equal(fixed.values[:, :0:-1], new[:, :-1])
+    assert_allclose(fixed.values[1, 0], new[1, -1], atol=0.25 * readings[0][:, -1].std())
     assert "is the input" in run("repair plant new.csv --out new.csv").err
     elsewhere = run('repair plant new.csv --out x.npy --json --where {"site":"south"}')
     assert [one["status"] for one in elsewhere.objects] == ["unknown"] * 3
