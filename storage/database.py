@@ -26,6 +26,7 @@ def _chosen(table: sa.Table) -> sa.ColumnElement[bool]:
     return sa.and_(table.c.bank == sa.bindparam("bank"), table.c.id.in_(ids))
 
 
+_NAMED = "SELECT key, uuid, name, settings, revision, pattern_count FROM banks WHERE name = ?"
 _REVISION = "SELECT revision FROM banks WHERE uuid = ?"
 _ORIGINALS = """
     SELECT name, id, original_format, original, original_checksum, metadata, patterns.revision
@@ -62,9 +63,9 @@ class Database:
             return [BankRecord(*row) for row in rows]
 
     def find_bank(self, name: str) -> BankRecord | None:
-        with self._connections.reading() as connection:
-            row = connection.execute(_BY_NAME, {"name": name}).first()
-        return BankRecord(*row) if row else None
+        for key, uuid, _, settings, revision, count in self._connections.rows(_NAMED, name):
+            return BankRecord(key, uuid, name, json.loads(settings), revision, count)
+        return None
 
     def bank(self, uuid: str) -> BankRecord:
         with self._connections.reading() as connection:
