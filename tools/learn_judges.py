@@ -9,8 +9,10 @@ network on the way is an example.
 
 import sys
 import warnings
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -53,12 +55,31 @@ TO_VECTORS = [
 ]
 
 
+#: Stronger noise would hide a variation altogether.
+TO_VARIATIONS = [
+    damage.jitter(0, 0.1),
+    damage.both(damage.jitter(0, 0.1), damage.outliers(0.02, 0.3)),
+    damage.both(damage.jitter(0, 0.1), damage.missing(0.1, 0.5)),
+    damage.both(damage.jitter(0, 0.1), damage.scaled),
+]
+
+
+class Lesson(NamedTuple):
+    options: dict
+    stored: np.ndarray
+    strangers: np.ndarray
+    ways: list
+    #: A last step for every pattern and cue.
+    finish: Callable
+    #: Strangers that lie near stored vectors, as a paraphrase's embedding does.
+    variations: Sequence = ()
+
+
 def pick(rng, options):
     return options[rng.integers(len(options))]
 
 
 def picture_bank(rng):
-    """Settings, stored patterns, strangers, ways to damage them, and a last step for all."""
     count, side = pick(rng, SIZES), pick(rng, [16, 24, 32, 32, 32, 32, 48, 64, 128])
     f = families
     family = pick(
@@ -91,7 +112,17 @@ def picture_bank(rng):
         if len(ways) > 6
         else [lambda x: x],
     )
-    return {"kind": "image", **options}, found[:count], found[count:], ways, finish
+    return Lesson({"kind": "image", **options}, found[:count], found[count:], ways, finish)
+
+
+def has_main_directions(stored):
+    """Without them, nothing could tell a small variation from noise."""
+    if len(stored) < 200 or stored.shape[1] < 12:
+        return False
+    standard = (stored[:200] - stored.mean(axis=0)) / (stored.std(axis=0) + 1e-9)
+    main = np.linalg.svd(standard[:128], full_matrices=False)[2][: stored.shape[1] // 3]
+    along = np.sum((standard[128:] @ main.T) ** 2) / np.sum(standard[128:] ** 2)
+    return along > len(main) / stored.shape[1] + 0.08
 
 
 def vector_bank(rng):
@@ -111,26 +142,26 @@ def vector_bank(rng):
             found[: count // 3], rng, found.std(axis=0)
         )
         found[count // 3 : count // 3 * 2] = twins
-    if family in (f.embeddings, f.features, f.readings) and rng.random() < 0.6:
-        # Strangers that are small variations on stored ones, as a paraphrase's embedding is.
-        changes = found[-40:] - found[-80:-40]
-        near = found[rng.integers(count, size=40)]
-        found[-40:] = near + rng.uniform(0.1, 0.6, (40, 1)) * changes
+    variations = []
+    if family in (f.embeddings, f.features, f.readings) and has_main_directions(found[:count]):
+        changes = rng.uniform(0.2, 0.7, (14, 1)) * (found[-14:] - found[-28:-14])
+        variations = found[rng.integers(count, size=14)] + changes
     options, ways = {"shape": length, "rule": None, "encoding": None}, TO_VECTORS
     if family is f.ratings and found.max() == 1:
         options["rule"] = pick(rng, [None, "multiplicative"])
         ways = [flipped] if options["rule"] else [*ways, *[flipped] * 10]
     elif rng.random() < 0.15:
         options["encoding"] = pick(rng, ["quaternion", "octonion"])
-    return {"kind": "vector", **options}, found[:count], found[count:], ways, lambda x: x
+    return Lesson(
+        {"kind": "vector", **options}, found[:count], found[count:], ways, np.asanyarray, variations
+    )
 
 
 def examples(name, seed):
     """Signs, and whether the source was the winner (0), another candidate (1) or none (2)."""
     rng = np.random.default_rng([seed, name == "pictures"])
-    options, stored, strangers, ways, finish = {"pictures": picture_bank, "vectors": vector_bank}[
-        name
-    ](rng)
+    lesson = picture_bank(rng) if name == "pictures" else vector_bank(rng)
+    options, stored, strangers, ways, finish, variations = lesson
     settings = Settings.chosen(columns=None, **options)
     kind = kind_of(settings)
     kind = kind_of(settings.with_shape(kind.shape_for(kind.read(stored[0]))))
@@ -169,6 +200,9 @@ def examples(name, seed):
                 x = damage.masked(lambda x, rng, other: x)(x, rng, other)
         cues.append(kind.cue(finish(x), None))
         sources.append(source)
+    for x in variations:
+        cues.append(kind.cue(pick(rng, TO_VARIATIONS)(x, rng, deviations), None))
+        sources.append(-1)
     rows = []
     for n, (_, _, outcome) in attempts(contents, cues, None) if cues else ():
         place = [*outcome.candidates, sources[n]].index(sources[n])
@@ -191,8 +225,8 @@ def fitted(rows):
     # In float32, the weights of idle units would decay to denormal numbers, which are slow.
     signs, labels = np.arcsinh(rows[:, :-2], dtype=float), rows[:, -2].astype(int)
     mean, deviation = signs.mean(axis=0), signs.std(axis=0) + 0.01
-    model = MLPClassifier((96, 48), alpha=0.03, batch_size=512, random_state=0, warm_start=True)
-    for rate, epochs in (1e-3, 20), (1e-4, 5):
+    model = MLPClassifier((96, 48), alpha=0.1, batch_size=512, random_state=0, warm_start=True)
+    for rate, epochs in (1e-3, 30), (1e-4, 8):
         model.set_params(learning_rate_init=rate, max_iter=epochs)
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
             model.fit((signs - mean) / deviation, labels)

@@ -25,17 +25,21 @@ def confirmed(
     def shortlist(n: int) -> np.ndarray:
         return unit_values(recaller.index.rows[outcomes[n].candidates])
 
-    starts = np.stack(
-        spread(lambda n: encoding.encode(_completed(values[n], known[n] > 0, shortlist(n))), each)
-    )
+    def start(n: int) -> np.ndarray:
+        # Weights cannot set a cover aside. A network of bits mends flipped ones by itself.
+        weighed = outcomes[n].status != "unknown" and encoding.algebra != "real"
+        trusted = outcomes[n].trust > 127 if weighed else known[n] > 0
+        return encoding.encode(_completed(values[n], trusted, shortlist(n)))
+
+    starts = np.stack(spread(start, each))
     runs, size = settler.settle(starts), values.shape[1]
 
     def conclude(n: int) -> Outcome:
         outcome, run, patterns = outcomes[n], runs[n], shortlist(n)
         state = encoding.decode(settler.turned(run.states, patterns[0]), size)
         if not has_ended_on(patterns, state):
-            start = encoding.decode(starts[n], size)
-            state = encoding.decode(settler.turned(run.states, start), size)
+            cue = encoding.decode(starts[n], size)
+            state = encoding.decode(settler.turned(run.states, cue), size)
             familiarity = outcome.familiarity * (outcome.status != "recalled")
             outcome = outcome._replace(confidence=0.0, familiarity=familiarity)
         return outcome._replace(
@@ -80,6 +84,6 @@ def _completed(cue: np.ndarray, known: np.ndarray, shortlist: np.ndarray) -> np.
     seen = (towards * known).astype(np.float64)
     residual = (np.clip(cue, 0, 1) - shortlist[0]) * known
     # The noise level over the prior variance, 0.01, of a rival's share.
-    ridge = 100 * np.vdot(residual, residual) / np.count_nonzero(known) + 1e-9
+    ridge = 100 * np.vdot(residual, residual) / max(np.count_nonzero(known), 1) + 1e-9
     blend = np.linalg.solve(seen @ seen.T + ridge * np.eye(len(seen)), seen @ residual)
     return np.where(known, cue, shortlist[0] + blend.astype(np.float32) @ towards)

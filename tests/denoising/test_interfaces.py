@@ -15,7 +15,7 @@ from benchmarks.photos import noisy
 from benchmarks.scenes import page
 from memory_service import denoise, read_image
 from memory_service.http import create_app
-from tests.material import encoded, npy
+from tests.material import assert_same_picture, encoded, npy
 
 
 def files(folder):
@@ -35,7 +35,7 @@ def test_a_folder_keeps_its_names_and_gives_what_python_gives(run):
     assert files("cues") == before
     assert set(files("clean")) == set(before) - {"bad.jpg"} | {".denoised.jsonl"}
     assert files("clean")["clean.png"] == before["clean.png"]
-    assert np.array_equal(read_image("clean/trip/c.png"), denoise(Path("cues/trip/c.png")))
+    assert_same_picture(read_image("clean/trip/c.png"), denoise(Path("cues/trip/c.png")))
     assert not Path("memory.db").exists()
 
 
@@ -119,13 +119,13 @@ def test_http_answers_in_the_format_that_came(store, photos):
     client, cue = TestClient(create_app(store), "http://localhost/v1/"), noisy(photos[0], 25)
     answer = client.post("denoise", content=encoded(cue))
     assert answer.headers["content-type"] == "image/png"
-    assert np.array_equal(Image.open(io.BytesIO(answer.content)), denoise(cue))
+    assert_same_picture(Image.open(io.BytesIO(answer.content)), denoise(cue))
     assert json.loads(answer.headers["x-denoise-report"])["sigma"] == pytest.approx(25, 0.2)
 
     known = np.arange(48)[:, None] != np.arange(48)
     form = {"file": npy(cue), "mask": npy(known)}
     answer = client.post("denoise?sigma=20&quality=instant", files=form)
-    assert np.array_equal(
+    assert_same_picture(
         np.load(io.BytesIO(answer.content)), denoise(cue, 20, "instant", mask=known)
     )
 

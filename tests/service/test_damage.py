@@ -9,7 +9,7 @@ from benchmarks import banks, damage, families
 from benchmarks.photos import bundled_photos, noisy, psnr
 from benchmarks.recall import damaged, filled, trial
 from memory_service import Store
-from tests.material import encoded
+from tests.material import assert_same_answers, encoded
 
 #: No bank of the judge's lessons had this seed.
 SEED = 2027
@@ -75,9 +75,7 @@ def test_a_cue_gets_the_same_answer_alone_and_in_a_batch(request, name, ways):
     (bank, collection), rng = request.getfixturevalue(name), np.random.default_rng(0)
     originals = [*collection.patterns[:2], collection.strangers[1]]
     cues = [cue for way in ways.values() for cue in damaged(collection, originals, way, rng)]
-    everything = "state", "damage"
-    alone = [bank.recall(cue).to_json(everything) for cue in cues]
-    assert alone == [result.to_json(everything) for result in bank.recall_many(cues)]
+    assert_same_answers(map(bank.recall, cues), bank.recall_many(cues))
 
 
 @pytest.mark.parametrize("name", ["tiles", "vectors"])

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 from benchmarks.photos import bundled_photos, noisy, psnr
-from tests.material import encoded
+from tests.material import assert_same_answers, encoded
 
 ENCODINGS = ["complex", "quaternion", "octonion"]
 every_rule = pytest.mark.parametrize("rule", ["exponential", "projection", "hebbian"])
@@ -231,5 +231,4 @@ def test_answers_depend_on_what_a_bank_holds_and_not_on_how_it_came(store, photo
         bit_by_bit.recall(photos[0])
     bit_by_bit.delete([9])
     cues = noisy(photos[4:8], 30)
-    for one, other in zip(at_once.recall_many(cues), bit_by_bit.recall_many(cues), strict=True):
-        assert one.to_json(("state",)) == other.to_json(("state",))
+    assert_same_answers(at_once.recall_many(cues), bit_by_bit.recall_many(cues))
