@@ -27,15 +27,15 @@ from memory_service.kinds import kind_of
 from memory_service.search import attempts
 from memory_service.settings import Settings
 
-BANKS = {"pictures": 1800, "vectors": 2500}
+BANKS = {"pictures": 2000, "vectors": 4000}
 SIZES = [1, 1, 2, 3, 5, 10, 20, 50, 200, 1000, 5000]
 
 MILD = [damage.noise(1, 30), damage.jpeg(10, 90), damage.gamma, damage.rescaled]
+LIGHT = [lambda x, rng, other: x, damage.noise(0.3, 25), damage.jpeg(30, 95), damage.rescaled]
 TO_PICTURES = [
     *damage.PICTURES.values(),
     *MILD,
-    lambda x, rng, other: x,
-    damage.noise(0.3, 8),
+    *LIGHT,
     damage.noise(20, 70),
     damage.noise(80, 140),
     damage.salt(0.02, 0.4),
@@ -49,12 +49,12 @@ TO_VECTORS = [
     damage.jitter(0.2, 0.8),
     damage.outliers(0.02, 0.4),
     damage.missing(0.1, 0.8),
+    damage.both(damage.jitter(0.1, 0.6), damage.missing(0.1, 0.6)),
+    damage.both(damage.jitter(0.1, 0.6), damage.outliers(0.02, 0.2)),
     damage.scaled,
     lambda x, rng, other: x * rng.normal(1, rng.uniform(0.01, 0.2), x.shape),
     lambda x, rng, other: x * (rng.random(x.shape) > rng.uniform(0.05, 0.3)),
 ]
-
-
 #: Stronger noise would hide a variation altogether.
 TO_VARIATIONS = [
     damage.jitter(0, 0.1),
@@ -79,11 +79,15 @@ def pick(rng, options):
     return options[rng.integers(len(options))]
 
 
+def as_floats(pixels):
+    return pixels / 255
+
+
 def picture_bank(rng):
     count, side = pick(rng, SIZES), pick(rng, [16, 24, 32, 32, 32, 32, 48, 64, 128])
     f = families
     family = pick(
-        rng, [f.parts] * 7 + [f.glyphs] * 4 + [f.framed] * 3 + [f.forms] * 2 + [f.pages, f.textures]
+        rng, [f.parts] * 7 + [f.glyphs] * 4 + [f.framed] * 4 + [f.forms] * 2 + [f.pages, f.textures]
     )
     if family is f.glyphs:
         side, count = 28, min(count, 3000)
@@ -100,18 +104,19 @@ def picture_bank(rng):
     if family in (f.parts, f.textures) and rng.random() < 0.1:
         found[0] = pick(rng, [0, 128, 255])
     ways = [*TO_PICTURES, *list(damage.COPIES.values()) * 2 * (whole and family is f.parts)]
+    ways += LIGHT * 5 * (family is f.framed)
     options = {"shape": (side, side), "rule": None, "encoding": None}
     if family in (f.glyphs, f.pages, f.textures) and found.ndim == 3 and rng.random() < 0.3:
         found, ways = (found > 127) * np.uint8(255), [flipped] * 5 + [damage.cover(0, 0.1, 0.4)]
         options["rule"] = pick(rng, [None, "multiplicative"])
     elif rng.random() < 0.35:
         options["encoding"] = pick(rng, ["complex", "quaternion", "octonion"])
-    finish = pick(
-        rng,
-        [lambda x: x] * 12 + [lambda x: x * np.uint16(16), lambda x: x / 255, lambda x: x // 4]
-        if len(ways) > 6
-        else [lambda x: x],
-    )
+    finish = np.asanyarray
+    if len(ways) > 6 and rng.random() < 0.25:
+        finish = pick(rng, [lambda x: x * np.uint16(16), lambda x: x // 4, as_floats])
+        ways += (
+            [lambda x, rng, other: rng.normal(x, rng.uniform(5, 90))] * 10 * (finish is as_floats)
+        )
     return Lesson({"kind": "image", **options}, found[:count], found[count:], ways, finish)
 
 
@@ -129,8 +134,8 @@ def vector_bank(rng):
     f = families
     family = pick(
         rng,
-        [f.independent, f.skewed, f.counts, f.ratings, f.spectra, f.features, f.tags]
-        + [f.clustered, f.readings, f.embeddings] * 2,
+        [f.skewed, f.counts, f.ratings, f.spectra, f.features, f.tags]
+        + [f.independent, f.clustered, f.readings, f.embeddings] * 2,
     )
     length = pick(rng, [2, 3, 4, 6, 8, 12, 12, 16, 32, 32, 64, 128, 128, 384])
     if family in (f.counts, f.spectra, f.features, f.embeddings, f.tags):
@@ -188,13 +193,11 @@ def examples(name, seed):
             x = as_bytes(pick(rng, odd + [a / 2 + b / 2] * 2 * bool((a != b).mean() > 0.5)))
             if (stored[0] == x).all():
                 continue
-        elif (
-            np.mean(other == x) > 0.2 and len(ways) > 6
-        ):  # a cover that shares the frame hides nothing
+        elif np.mean(other == x) > 0.2 and len(ways) > 6:  # or it would share the frame
             other = np.array(Image.fromarray(other).rotate(45))
         x = pick(rng, ways)(x, rng, other)
         if not np.ma.isMaskedArray(x) and len(ways) > 6:
-            if name == "pictures" and rng.random() < 0.15:
+            if x.dtype == np.uint8 and rng.random() < 0.15:
                 x = pick(rng, MILD)(x, rng, other)
             if rng.random() < 0.1 and not np.isnan(x).any():
                 x = damage.masked(lambda x, rng, other: x)(x, rng, other)
