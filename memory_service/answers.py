@@ -36,7 +36,7 @@ def answers(
     """None for a cue whose answer a write has overtaken, and which must be asked again."""
     kind = contents.settings.kind
     if not len(contents) or (allowed is not None and not allowed.any()):
-        return [Result("unknown", 0.0, [], None, None, 0, [], None, kind) for _ in cues]
+        return [Result("unknown", 0.0, [], None, None, None, 0, [], None, kind) for _ in cues]
 
     def current(id: str, stored: dict[str, StoredPattern]) -> Pattern:
         if id not in stored or stored[id].revision > contents.revision:
@@ -63,10 +63,12 @@ def answers(
         except _Overtaken:
             results.append(None)
             continue
-        maps = partial(_maps, contents.scale, outcome.state, outcome.trust, cue.dtype, reading)
+        state = partial(contents.scale.from_state, outcome.state, cue.dtype, reading)
+        damage = partial(_damage, contents.scale, outcome.state, outcome.trust, reading)
         candidates, energy = _candidates(contents, attempt, allowed, limit), outcome.energy
         run = len(energy) - 1, energy, outcome.stopped
-        results.append(Result(status, outcome.confidence, candidates, original, maps, *run, kind))
+        found = status, outcome.confidence, candidates, original
+        results.append(Result(*found, state, damage, *run, kind))
     return results
 
 
@@ -86,15 +88,11 @@ def _candidates(
     return candidates[:limit]
 
 
-def _maps(
-    scale: Scale, state: np.ndarray, trust: np.ndarray, dtype: np.dtype, reading: Reading
-) -> tuple[np.ndarray, np.ndarray]:
-    """The state and the damage, as a `Result` shows them."""
+def _damage(scale: Scale, state: np.ndarray, trust: np.ndarray, reading: Reading) -> np.ndarray:
     # A value that a cue repeats proves nothing, but where the pattern has it too, it is no damage.
     agrees = np.abs(scale.to_unit(reading.values[None])[0] - pixels.to_unit(state)) < 1e-4
     agrees &= reading.known is None or reading.known
     trust = np.maximum(pixels.to_unit(trust), agrees).reshape(scale.layout.shape)
     if reading.undo:
         trust = reading.undo(trust, pixels.to_unit(state))
-    damage = 1 - (trust.mean(axis=2) if scale.layout.is_picture else trust)
-    return scale.from_state(state, dtype, reading), damage
+    return 1 - (trust.mean(axis=2) if scale.layout.is_picture else trust)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -101,7 +101,8 @@ class CodeBank(Bank):
             confidence,
             candidates,
             original,
-            partial(_maps, bits, evidence.reshape(self._shape)),
+            lambda: bits,
+            lambda: (evidence * state <= 0).reshape(bits.shape).astype(np.float32),
             run.sweeps,
             energy,
             run.stopped,
@@ -119,7 +120,3 @@ class CodeBank(Bank):
     @cached_property
     def _code(self) -> Code:
         return constraints.code(self._settings.constraints or (), self._shape)
-
-
-def _maps(bits: np.ndarray, evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return bits, (evidence * (2.0 * bits - 1) <= 0).astype(np.float32)

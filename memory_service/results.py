@@ -64,8 +64,9 @@ class Result:
     #: Best first, whatever the status.
     candidates: list[Candidate]
     original: Pattern | None
-    #: Gives `state` and `damage`, which few callers look at.
-    _maps: Callable[[], tuple[np.ndarray, np.ndarray]] | None = field(repr=False)
+    #: These give `state` and `damage`, which few callers look at.
+    _state: Callable[[], np.ndarray] | None = field(repr=False)
+    _damage: Callable[[], np.ndarray] | None = field(repr=False)
     sweeps: int
     #: At the start, and after each sweep.
     energy: list[float] = field(repr=False)
@@ -74,21 +75,17 @@ class Result:
     kind: str = field(repr=False)
 
     @cached_property
-    def _decoded(self) -> tuple[np.ndarray, np.ndarray] | tuple[None, None]:
-        return self._maps() if self._maps else (None, None)
-
-    @property
     def state(self) -> np.ndarray | None:
-        """What the network settled on, at the working shape, in the cue's units.
+        """What the network settled on, at the working shape, in the cue's type.
 
         None if there was no pattern to compare.
         """
-        return self._decoded[0]
+        return self._state() if self._state else None
 
-    @property
+    @cached_property
     def damage(self) -> np.ndarray | None:
         """For each pixel or column of the cue, from 0 to 1: how far it was distrusted."""
-        return self._decoded[1]
+        return self._damage() if self._damage else None
 
     @property
     def id(self) -> str | None:
