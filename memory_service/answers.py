@@ -32,6 +32,7 @@ def answers(
     allowed: np.ndarray | None,
     limit: int,
     originals: Originals,
+    attempts: Sequence[Attempt] = (),
 ) -> list[Result | None]:
     """None for a cue whose answer a write has overtaken, and which must be asked again."""
     kind = contents.settings.kind
@@ -47,7 +48,7 @@ def answers(
         id = contents.ids[position]
         return current(id, originals([id])).values
 
-    attempts = search(contents, cues, allowed)
+    attempts = attempts or search(contents, cues, allowed)
     recalled = [one.outcome.candidates[0] for one in attempts if one.outcome.status == "recalled"]
     stored = originals(contents.ids[recalled].tolist()) if recalled else {}
     results: list[Result | None] = []

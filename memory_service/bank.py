@@ -23,7 +23,10 @@ from memory_service.kinds import Cue, kind_of
 from memory_service.labels import checked_id, first_repeat, metadata_text, metadata_value, own_id
 from memory_service.repairing import Repair, repaired
 from memory_service.results import Pattern, Result
+from memory_service.search import at_first_sight
 from memory_service.settings import Settings
+
+_LIMIT = 5
 
 
 @contextmanager
@@ -48,6 +51,8 @@ class Bank:
         self._database = database
         self._settings = Settings.from_json(record.settings)
         self._contents = Contents(self._settings)
+        #: The first recall may take many seconds, to compile.
+        self._has_recalled = False
         self._catching_up = threading.Lock()
         self._solving = threading.Lock()
 
@@ -210,7 +215,9 @@ class Bank:
         with translated_errors(self.name):
             return len(self._database.delete(self.uuid, names))
 
-    def recall(self, cue: Any, mask: Any = None, *, where: Any = None, limit: int = 5) -> Result:
+    def recall(
+        self, cue: Any, mask: Any = None, *, where: Any = None, limit: int = _LIMIT
+    ) -> Result:
         """Find the pattern of which `cue` is a damaged copy.
 
         `mask` is True where the cue is to be trusted; NaN and None are never trusted.
@@ -225,7 +232,7 @@ class Bank:
         masks: Iterable[Any] | None = None,
         *,
         where: Any = None,
-        limit: int = 5,
+        limit: int = _LIMIT,
     ) -> list[Result]:
         """`recall` for a sequence or a stacked array of cues, on all cores."""
         if not isinstance(limit, Integral) or not 1 <= limit <= limits.CANDIDATES:
@@ -247,7 +254,21 @@ class Bank:
                     while result is None:
                         [result] = answered(self._current(), [cue])
                     results.append(result)
+                    self._has_recalled |= bool(result.id)
         return results
+
+    def recall_at_once(self, cues: Any, masks: Any) -> Result | None:
+        """For a server's event loop: the result of a batch of one, or None if it may be slow."""
+        contents = self._contents
+        with translated_errors(self.name):
+            is_ready = self._has_recalled and contents.is_quick
+            if not is_ready or self._database.revision(self.uuid) != contents.revision:
+                return None
+            [[cue]] = cue_chunks(contents.kind, cues, masks)
+            if attempt := at_first_sight(contents, cue):
+                originals = partial(self._database.get, self.uuid)
+                return answers(contents, [cue], None, _LIMIT, originals, [attempt])[0]
+        return None
 
     def repair(self, reading: Any, mask: Any = None, *, where: Any = None) -> Repair:
         """Fill the missing and faulty values of a vector that is like the stored ones, but new."""

@@ -59,6 +59,13 @@ class Contents:
                 self._learned = Recaller(self.index, self.settings.encoding, self.settings.rule)
             return self._learned
 
+    @property
+    def is_quick(self) -> bool:
+        """Whether a first look at a cue takes only about a millisecond."""
+        if self._learned is None or self._learned.settler:
+            return False
+        return self.index.rows.shape[1] <= 2**12 and self.index.codes[0].nbytes <= 2**23
+
     def positions(self, ids: Collection[str]) -> np.ndarray:
         """Where those of the ids are that are here."""
         if not len(self):

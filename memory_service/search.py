@@ -49,6 +49,12 @@ def search(contents: Contents, cues: Sequence[Cue], allowed: np.ndarray | None) 
     return [one._replace(outcome=outcome) for one, outcome in zip(best, outcomes, strict=True)]
 
 
+def at_first_sight(contents: Contents, cue: Cue) -> Attempt | None:
+    """The attempt that `search` would give, if that is the very first and it recalls."""
+    _, attempt = next(attempts(contents, [cue], None))
+    return attempt if attempt.is_final and attempt.outcome.status == "recalled" else None
+
+
 def attempts(
     contents: Contents, cues: Sequence[Cue], allowed: np.ndarray | None
 ) -> Iterator[tuple[int, Attempt]]:

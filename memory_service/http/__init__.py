@@ -8,6 +8,7 @@ from fastapi.responses import RedirectResponse
 from memory_service.http import banks, denoise, patterns, problems, recall
 from memory_service.http.access import Gate
 from memory_service.http.models import Problem
+from memory_service.http.shortcut import Shortcut
 from memory_service.store import Store
 
 
@@ -20,7 +21,8 @@ def create_app(store: Store) -> FastAPI:
         redoc_url=None,
     )
     app.state.store = store
-    app.add_middleware(Gate)
+    app.add_middleware(Shortcut, store=store)
+    app.add_middleware(Gate)  # the last to be added comes first
     problems.install(app)
     for routes in recall, patterns, banks:
         app.include_router(routes.router, prefix="/v1/banks")

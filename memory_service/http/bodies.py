@@ -8,14 +8,14 @@ import numpy as np
 from fastapi import Depends, Request, Response
 from pydantic import BaseModel
 from pydantic_core import to_json
-from starlette.datastructures import UploadFile
+from starlette.datastructures import Headers, UploadFile
 
 from memory_service import arrays, limits
 from memory_service.errors import InvalidInput, about
 from memory_service.store import Store
 
 JSON, NPY, PNG = "application/json", "application/x-npy", "image/png"
-_MULTIPART = "multipart/form-data"
+MULTIPART = "multipart/form-data"
 
 
 class Part(NamedTuple):
@@ -32,6 +32,11 @@ class Received:
     data: bytes
     #: The files of a multipart body, and None for any other.
     parts: list[Part] | None = None
+
+    @staticmethod
+    def of(headers: Headers, data: bytes) -> Received:
+        # `curl -d` calls JSON a form, and no image or npy file starts with a bracket.
+        return Received(_media_type(headers) == JSON or data.startswith((b"{", b"[")), data)
 
     def parsed[Model: BaseModel](self, model: type[Model]) -> Model:
         return model.model_validate_json(self.data)
@@ -54,18 +59,19 @@ class Received:
     def stack(self) -> np.ndarray:
         if not self.data.startswith(arrays.NPY_MAGIC):
             raise InvalidInput(
-                f"the body is not a batch; send {JSON}, an {NPY} stack, or files as {_MULTIPART}"
+                f"the body is not a batch; send {JSON}, an {NPY} stack, or files as {MULTIPART}"
             )
         with about("the body"):
             return arrays.from_npy(self.data)
 
 
+def _media_type(headers: Headers) -> str:
+    return headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
 async def _receive(request: Request) -> Received:
-    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if media_type != _MULTIPART:
-        data = await request.body()
-        # `curl -d` calls JSON a form, and no image or npy file starts with a bracket.
-        return Received(media_type == JSON or data.startswith((b"{", b"[")), data)
+    if _media_type(request.headers) != MULTIPART:
+        return Received.of(request.headers, await request.body())
     parts = []
     async with request.form(max_files=limits.FILES_A_REQUEST) as form:
         for field, file in form.multi_items():
@@ -94,7 +100,7 @@ def described(model: type[BaseModel], *files: str) -> dict[str, Any]:
     content = {JSON: {"schema": schema}, **{media_type: {"schema": binary} for media_type in files}}
     if files:
         form = {"file": {"type": "array", "items": binary}}
-        content[_MULTIPART] = {"schema": {"type": "object", "properties": form}}
+        content[MULTIPART] = {"schema": {"type": "object", "properties": form}}
     return {"requestBody": {"required": True, "content": content}}
 
 

@@ -45,7 +45,7 @@ def recall(
 
     With `Accept: image/png` the answer is the original itself, or 404 if none is recalled.
     """
-    owner, arrays, asked = store.bank(bank), _arrays(include), _one(body, where)
+    owner, arrays, asked = store.bank(bank), _arrays(include), one_cue(body, where)
     [result] = owner.recall_many(asked.cues, asked.masks, where=asked.where, limit=limit)
     if owner.kind == "image" and preferred(accept, [JSON, PNG]) == PNG:
         return _picture(result)
@@ -72,7 +72,7 @@ def recall_batch(
 @router.post("/repair", response_model=models.Repair, openapi_extra=described(models.Query, NPY))
 def repair(store: Banks, bank: str, body: Body, where: Where = None) -> Response:
     """Fill the missing (`null`) and faulty values of a vector that is like the stored ones."""
-    owner, asked = store.bank(bank), _one(body, where)
+    owner, asked = store.bank(bank), one_cue(body, where)
     [result] = owner.repair_many(asked.cues, asked.masks, where=asked.where)
     return json_response(result.to_json())
 
@@ -87,26 +87,26 @@ def repair_batch(store: Banks, bank: str, body: Body, where: Where = None) -> Re
     return json_response({"results": [result.to_json() for result in results]})
 
 
-class _Asked(NamedTuple):
+class Asked(NamedTuple):
     cues: Any
     masks: list[Any] | None
     where: Any
 
 
-def _one(body: Received, where: str | None) -> _Asked:
+def one_cue(body: Received, where: str | None) -> Asked:
     if not body.is_json:
-        return _Asked([body.file()], body.masks() or None, _filter(where))
+        return Asked([body.file()], body.masks() or None, _filter(where))
     query = body.parsed(models.Query)
-    return _Asked([query.values], [query.mask], _filter(where, query.where))
+    return Asked([query.values], [query.mask], _filter(where, query.where))
 
 
-def _several(body: Received, where: str | None) -> _Asked:
+def _several(body: Received, where: str | None) -> Asked:
     if not body.is_json:
         cues = body.stack() if body.parts is None else [part.data for part in body.files()]
-        return _Asked(cues, body.masks() or None, _filter(where))
+        return Asked(cues, body.masks() or None, _filter(where))
     queries = body.parsed(models.Queries)
     values, masks = [cue.values for cue in queries.cues], [cue.mask for cue in queries.cues]
-    return _Asked(values, masks, _filter(where, queries.where))
+    return Asked(values, masks, _filter(where, queries.where))
 
 
 def _filter(in_query: str | None, in_body: Any = None) -> Any:

@@ -180,3 +180,26 @@ def test_what_was_acknowledged_is_recalled_after_a_kill(tmp_path, photos):
             cue, headers = encoded(noisy(photo, 40)), {"accept": "image/png"}
             answer = client.post("banks/bank/recall", content=cue, headers=headers)
             assert answer.content == encoded(photo)
+
+
+def test_the_shortcut_answers_as_the_route_does_and_leaves_it_the_rest(client, store, monkeypatch):
+    rows = np.random.default_rng(0).normal(size=(60, 64))
+    bank = store.create_bank("many", "vector")
+    bank.add(rows[:50], range(50))
+    cue = rows[3] + 0.01
+    slow = client.post("banks/many/recall?limit=5", content=npy(cue)).json()
+    routed, many = [], bank.recall_many
+    monkeypatch.setattr(bank, "recall_many", lambda *a, **k: routed.append(1) or many(*a, **k))
+    for body in {"content": npy(cue)}, {"json": {"values": cue.tolist()}}:
+        quick = client.post("banks/many/recall", **body).json()
+        assert (quick.keys(), quick["pattern"]) == (slow.keys(), rows[3].tolist())
+        assert quick["confidence"] == pytest.approx(slow["confidence"])
+    assert not routed
+    assert client.post("banks/many/recall", content=npy(rows[55])).json()["status"] == "unknown"
+    assert client.post("banks/many/recall", content=npy(cue[:9])).status_code == 422
+    filtered = {"values": cue.tolist(), "where": {"n": 1}}
+    assert client.post("banks/many/recall", json=filtered).json()["status"] == "unknown"
+    foreign = {"origin": "http://example.com"}
+    assert client.post("banks/many/recall", content=npy(cue), headers=foreign).status_code == 403
+    bank.delete([3])
+    assert client.post("banks/many/recall", content=npy(cue)).json()["status"] == "unknown"
