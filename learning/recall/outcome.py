@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
     familiarity: float
     #: Whether the first candidate equals the cue.
     exact: bool
-    #: Whether they differ as by plain noise, with no outliers.
+    #: Whether they are known to differ by plain noise, with no outliers.
     noise_alone: bool
     #: Positions, best first, and the share of the cue's information that each explains.
     candidates: list[int]

@@ -108,6 +108,7 @@ class Recaller:
         exact = _equal(self.index.rows, ranking.positions, given, cues.known)
         states, trust = as_state(states), (trust * F(255) + F(0.5)).astype(np.uint8)
         noise_alone = weighing.damages[np.arange(len(given)), ranking.views[:, 0], 2] == NORMAL
+        noise_alone &= self.index.layout.is_picture  # in a vector, another scale looks the same
         ranking.similarities[exact, 0] = 1
         verdicts = (x.tolist() for x in (chances, exact, noise_alone, found.crowded, ranking.ties))
         orders = (x.tolist() for x in (ranking.positions, ranking.similarities, ranking.counts))

@@ -171,8 +171,11 @@ def test_small_vector_banks_take_no_stranger_for_their_own(store, make, count):
     rng = np.random.default_rng(0)
     vectors = make(rng, count + 60).astype(float)
     bank = filled(store, vectors[:count], "vector")
-    results = bank.recall_many([rng.normal(vectors[0], 0.005), *vectors[count:]])
-    assert [result.id for result in results] == ["0", *[None] * 60]
+    # One that differs from a pattern in two values only is that pattern with two outliers.
+    strangers = [x for x in vectors[count:] if (x != vectors[:count]).sum(axis=1).min() > 2]
+    results = bank.recall_many([rng.normal(vectors[0], 0.005), *strangers])
+    assert [result.id for result in results] == ["0", *[None] * len(strangers)]
+    assert len(strangers) > 55
 
 
 @pytest.mark.parametrize("fill", [1e9, 9.97e36])
