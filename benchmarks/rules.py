@@ -29,9 +29,9 @@ def compare(store, title, collection, ways):
 
 def main():
     tiles = banks.tiles(SEED)
-    tiles = tiles._replace(patterns=tiles.patterns[:50])
+    tiles = tiles._replace(patterns=tiles.patterns[:20])
     vectors = families.clustered(np.random.default_rng(SEED), 1016, 1024, 4, 0.5)
     with TemporaryDirectory() as folder, Store(f"{folder}/memory.db") as store:
-        compare(store, "50 tiles", tiles, damage.PICTURES)
+        compare(store, "20 tiles", tiles, damage.PICTURES)
         print()
         compare(store, "16 vectors of 1,024", banks.split("vector", vectors, 16), damage.VECTORS)

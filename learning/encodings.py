@@ -40,18 +40,13 @@ class Encoding:
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         """(..., size) floats as (..., neurons, dim). Values outside 0 to 1 are clipped."""
-        centred = self.grouped(2 * unit_range(values) - 1, padding=0)
+        centred = self.grouped(2 * np.clip(values, 0, 1) - 1, padding=0)
         return self.to_neurons(centred, Algebra.named(self.algebra).dim)
 
     def decode(self, neurons: np.ndarray, size: int) -> np.ndarray:
         """(..., neurons, dim) unit neurons as (..., size) floats from 0 to 1."""
         centred = self.to_values(neurons, self.group).reshape(*neurons.shape[:-2], -1)
-        return unit_range((centred[..., :size] + 1) / 2)
-
-
-def unit_range(values: np.ndarray) -> np.ndarray:
-    """`np.clip(values, 0, 1)`, whose wrappers take longer than the work on one cue."""
-    return np.minimum(np.maximum(values, 0), 1)
+        return ((centred[..., :size] + 1) / 2).clip(0, 1)
 
 
 def _to_phase(centred: np.ndarray, dim: int) -> np.ndarray:

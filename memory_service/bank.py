@@ -15,7 +15,7 @@ from learning import CapacityError
 from learning.runtime import spread
 from memory_service import filters, limits
 from memory_service.answers import answers, pattern_of
-from memory_service.batches import as_batch, converted, cue_chunks, listed, name_of
+from memory_service.batches import as_batch, converted, cue_chunks, is_small, listed, name_of
 from memory_service.certificates import BankCertificate, certify
 from memory_service.contents import Contents
 from memory_service.errors import BankFull, InvalidInput, NotFound, StorageError
@@ -139,7 +139,7 @@ class Bank:
                 ),
                 range(len(items)),
                 name,
-                heavy=self.kind != "vector",
+                heavy=self.kind != "vector" and not is_small(items[0]),
             )
 
         if not items:

@@ -42,6 +42,11 @@ def name_of(item: Any, otherwise: str) -> str:
     return str(item) if isinstance(item, os.PathLike) else otherwise
 
 
+def is_small(item: Any) -> bool:
+    """On such items, threads would only wait for each other."""
+    return isinstance(item, np.ndarray) and item.size < 2**13
+
+
 def converted[T](
     convert: Callable[[int], T],
     positions: range,
@@ -88,5 +93,5 @@ def cue_chunks(kind: Kind, cues: Iterable[Any], masks: Iterable[Any] | None) -> 
     step = min(max(_CHUNK // math.prod(settings.shape or [1]), CORES), 1024)
     for start in range(0, len(items), step):
         positions = range(len(items))[start : start + step]
-        small = isinstance(items[start], np.ndarray) and items[start].size < 2**13
-        yield converted(convert, positions, name, heavy=settings.kind == "image" and not small)
+        heavy = settings.kind == "image" and not is_small(items[start])
+        yield converted(convert, positions, name, heavy=heavy)

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from learning.dynamics import Stop
-from learning.encodings import unit_range
 
 Status = Literal["recalled", "ambiguous", "unknown"]
 
@@ -14,7 +13,7 @@ SURE = 0.9
 
 
 def as_state(values: np.ndarray) -> np.ndarray:
-    return (unit_range(values) * np.float32(65535) + np.float32(0.5)).astype(np.uint16)
+    return (values.clip(0, 1) * np.float32(65535) + np.float32(0.5)).astype(np.uint16)
 
 
 class Outcome(NamedTuple):

@@ -54,6 +54,8 @@ class ImageKind(Kind):
         return self.settings.shape
 
     def working(self, values: np.ndarray) -> np.ndarray:
+        if values.dtype == np.uint8 and np.atleast_3d(values).shape == self._shape:
+            return values.ravel()
         unit = pixels.to_unit(np.atleast_3d(values))
         if unit.min() < -0.25 or unit.max() > 1.25:  # resampling and sharpening overshoot a little
             raise _out_of_range(values)

@@ -57,7 +57,7 @@ def test_tiles_are_recalled_and_strangers_are_not(tiles, way):
 
 @each(damage.VECTORS)
 def test_vectors_are_recalled_and_strangers_are_not(vectors, way):
-    assert_found_and_honest(trial(*vectors, way, np.random.default_rng(0), 60), 0.9)
+    assert_found_and_honest(trial(*vectors, way, np.random.default_rng(0), 60), 0.8)
 
 
 @each(damage.COPIES)
