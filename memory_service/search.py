@@ -13,7 +13,7 @@ from memory_service.contents import Contents
 from memory_service.kinds import Cue, Reading, Step
 
 #: A quick look is believed only from this confidence.
-_QUICKLY_SURE = 0.97
+_QUICKLY_SURE = 0.99
 #: Or from this familiarity, if noise explains the cue: a longer search would find the same.
 _LIKELY = 0.8
 

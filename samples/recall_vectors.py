@@ -8,7 +8,7 @@ from memory_service import Store
 
 rng = np.random.default_rng(0)
 vectors = rng.normal(size=(1000, 128))
-cue = rng.normal(vectors[417], 0.3)
+cue = rng.normal(vectors[417], 0.2)
 cue[64:] = np.nan
 
 with TemporaryDirectory() as folder, Store(f"{folder}/memory.db") as store:
