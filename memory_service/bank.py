@@ -26,7 +26,8 @@ from memory_service.results import Pattern, Result
 from memory_service.search import at_first_sight
 from memory_service.settings import Settings
 
-_LIMIT = 5
+#: Candidates that a result reports.
+DEFAULT_LIMIT = 5
 
 
 @contextmanager
@@ -216,7 +217,7 @@ class Bank:
             return len(self._database.delete(self.uuid, names))
 
     def recall(
-        self, cue: Any, mask: Any = None, *, where: Any = None, limit: int = _LIMIT
+        self, cue: Any, mask: Any = None, *, where: Any = None, limit: int = DEFAULT_LIMIT
     ) -> Result:
         """Find the pattern of which `cue` is a damaged copy.
 
@@ -232,7 +233,7 @@ class Bank:
         masks: Iterable[Any] | None = None,
         *,
         where: Any = None,
-        limit: int = _LIMIT,
+        limit: int = DEFAULT_LIMIT,
     ) -> list[Result]:
         """`recall` for a sequence or a stacked array of cues, on all cores."""
         if not isinstance(limit, Integral) or not 1 <= limit <= limits.CANDIDATES:
@@ -267,7 +268,7 @@ class Bank:
             [[cue]] = cue_chunks(contents.kind, cues, masks)
             if attempt := at_first_sight(contents, cue):
                 originals = partial(self._database.get, self.uuid)
-                return answers(contents, [cue], None, _LIMIT, originals, [attempt])[0]
+                return answers(contents, [cue], None, DEFAULT_LIMIT, originals, [attempt])[0]
         return None
 
     def repair(self, reading: Any, mask: Any = None, *, where: Any = None) -> Repair:

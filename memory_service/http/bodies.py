@@ -36,7 +36,7 @@ class Received:
     @staticmethod
     def of(headers: Headers, data: bytes) -> Received:
         # `curl -d` calls JSON a form, and no image or npy file starts with a bracket.
-        return Received(_media_type(headers) == JSON or data.startswith((b"{", b"[")), data)
+        return Received(content_type(headers) == JSON or data.startswith((b"{", b"[")), data)
 
     def parsed[Model: BaseModel](self, model: type[Model]) -> Model:
         return model.model_validate_json(self.data)
@@ -65,12 +65,12 @@ class Received:
             return arrays.from_npy(self.data)
 
 
-def _media_type(headers: Headers) -> str:
+def content_type(headers: Headers) -> str:
     return headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
 async def _receive(request: Request) -> Received:
-    if _media_type(request.headers) != MULTIPART:
+    if content_type(request.headers) != MULTIPART:
         return Received.of(request.headers, await request.body())
     parts = []
     async with request.form(max_files=limits.FILES_A_REQUEST) as form:

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Header, Query, Response
 
 from memory_service import filters
+from memory_service.bank import DEFAULT_LIMIT
 from memory_service.errors import InvalidInput
 from memory_service.http import models
 from memory_service.http.bodies import (
@@ -37,7 +38,7 @@ def recall(
     bank: str,
     body: Body,
     include: Include = "",
-    limit: Limit = 5,
+    limit: Limit = DEFAULT_LIMIT,
     where: Where = None,
     accept: Annotated[str, Header(include_in_schema=False)] = "",
 ) -> Response:
@@ -60,7 +61,7 @@ def recall_batch(
     bank: str,
     body: Body,
     include: Include = "",
-    limit: Limit = 5,
+    limit: Limit = DEFAULT_LIMIT,
     where: Where = None,
 ) -> Response:
     """Recall several cues, in order. In a form, give each a `mask` file, or none of them."""

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memory_service import arrays
 from memory_service.errors import MemoryServiceError
-from memory_service.http.bodies import MULTIPART, Received, json_response
+from memory_service.http.bodies import MULTIPART, Received, content_type, json_response
 from memory_service.http.recall import one_cue
 from memory_service.results import Result
 from memory_service.store import Store
@@ -52,6 +52,5 @@ class Shortcut:
 
 
 def _is_small(headers: Headers) -> bool:
-    is_other = "image/" in headers.get("accept", "").lower()
-    is_other |= MULTIPART in headers.get("content-type", "").lower()
+    is_other = "image/" in headers.get("accept", "").lower() or content_type(headers) == MULTIPART
     return not is_other and 0 < int(headers.get("content-length", 0)) <= _SMALL
